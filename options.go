@@ -1,0 +1,99 @@
+package toolcall
+
+import "fmt"
+
+// Options configures [Parse], a [Parser] or a [Stream]. The zero value reads the
+// default formats, accepts any tool name and infers types from spelling.
+type Options struct {
+	// Tools declares the tools. Their schemas decide the arguments' types, and
+	// calls are checked against them.
+	Tools *Toolset
+
+	// Formats lists the built-in formats to read. Nil means [DefaultFormats];
+	// an empty list means none.
+	Formats []Format
+
+	// Strict fails a call that needs any [Repair].
+	Strict bool
+
+	// DefaultTool turns on JSON mode: an object that opens the reply, or stands
+	// in a JSON code block, is the arguments of this tool.
+	DefaultTool string
+
+	// Thinking starts the reply inside thinking, for chat templates that write
+	// the opening tag themselves.
+	Thinking bool
+
+	// Unwrap runs the calls in any code block that begins with one. Without it
+	// only a block that opens the reply, or has a label such as tool_call, runs.
+	Unwrap bool
+
+	// Stop says how the text ended where nothing else does: in [Parse], in
+	// [Parser.Close], and in a [Stream] of plain text.
+	Stop Stop
+
+	// MaxDepth limits the nesting of arguments; a deeper call fails. Zero means 128.
+	MaxDepth int
+
+	// MaxCallBytes limits one call, or one stretch of input that may yet become
+	// one. Past it, parsing stops with [ErrLimit]. Zero means 16 MiB.
+	MaxCallBytes int
+
+	// NewID makes the id of a call that has none. Nil means "call_" and random letters.
+	NewID func() string
+}
+
+// A Format is a way to write a call. docs/formats.md describes each.
+type Format string
+
+// The formats that are read by default.
+const (
+	FormatCompact  Format = "compact"  // <call>name args</call>
+	FormatInvoke   Format = "invoke"   // <invoke name="…"><parameter name="…">, also MiniMax and DeepSeek DSML
+	FormatJSON     Format = "json"     // an envelope in a code block, or opening the reply
+	FormatHermes   Format = "hermes"   // Hermes, Qwen 2.5 and 3, Granite
+	FormatQwen     Format = "qwen"     // Qwen3-Coder, Qwen 3.5, Nemotron
+	FormatGLM      Format = "glm"      // GLM 4.5 and later
+	FormatChatMD   Format = "chatmd"   // chat.md's prompt
+	FormatDeepSeek Format = "deepseek" // DeepSeek V3, R1 and V3.1
+	FormatKimi     Format = "kimi"     // Kimi K2
+	FormatMistral  Format = "mistral"  // Mistral, Devstral, Ministral
+	FormatLlama    Format = "llama"    // Llama 3.1 to 3.3
+	FormatGemma    Format = "gemma"    // Gemma 4, FunctionGemma
+)
+
+// The formats that can look like prose, and so are read only when asked for.
+const (
+	FormatTags     Format = "tags"     // a tool's name as the tag, as in Cline; needs a toolset
+	FormatPythonic Format = "pythonic" // [f(a=1)], as in Llama 3.2 and 4
+	FormatHarmony  Format = "harmony"  // gpt-oss
+)
+
+// FormatNative marks a call that came through a provider's own tool calling.
+const FormatNative Format = "native"
+
+// Stop says how a reply ended, which decides whether a call that lacks its
+// closing tag may run.
+type Stop uint8
+
+// The ways a reply ends.
+const (
+	StopUnknown   Stop = iota // not known: the safe reading
+	StopEnd                   // the model finished, or met a stop sequence
+	StopLength                // cut short, as by a token limit
+	StopToolCalls             // the model finished in order to call tools
+	StopFiltered              // cut short by a content filter or a refusal
+)
+
+var stopNames = [...]string{"unknown", "end", "length", "tool_calls", "filtered"}
+
+// String returns "unknown", "end", "length", "tool_calls" or "filtered".
+func (s Stop) String() string {
+	if int(s) >= len(stopNames) {
+		return fmt.Sprintf("Stop(%d)", uint8(s))
+	}
+	return stopNames[s]
+}
+
+// normal reports whether the model ended the reply itself.
+func (s Stop) normal() bool { return s == StopEnd || s == StopToolCalls }
