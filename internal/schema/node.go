@@ -47,7 +47,12 @@ type Node struct {
 	// Description and Default (minified JSON) serve prompts alone.
 	Description, Default string
 
+	// Variants holds a union's branches where several are objects, or several are
+	// arrays. Their contents go unchecked, so they too serve prompts alone.
+	Variants []*Node
+
 	byName map[string]*Property
+	enum   *enumSet
 }
 
 // A Property is a declared member of an object.
