@@ -3,32 +3,95 @@ package toolcall
 import (
 	"encoding/json"
 	"fmt"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
 
-// An Event is one thing found in a reply. Kind says which fields are set.
+// An Event is one thing found in a reply. Its Kind says which methods apply;
+// the others return zero values.
 type Event struct {
 	Kind Kind
 
-	// Start and End are byte offsets into the reply. The spans of text,
-	// thinking, markup, calls and failed calls tile it. A call start spans the
-	// call so far, and a delta the input read since the call's previous deltas.
-	Start, End int
+	// An Event is packed into four words, which the compiler keeps in registers.
+	// With a field for each method, passing it costs more than parsing a token.
+	size uint32
+	refs eventRefs
+}
 
-	// Data holds the bytes of text, thinking, markup or a delta. They are
-	// borrowed until the callback returns, and must not be changed.
-	Data []byte
+type eventRefs struct {
+	data *byte
+	call *callRecord
+	end  int // inverted if the span is empty
+}
 
-	// Parameter names the argument that a value delta belongs to.
-	Parameter string
+// callRecord is the one allocation that all of a call's events share.
+type callRecord struct {
+	started, done Call
+	err           *CallError
+	offset        int
+	parameter     string
+	newID         [newIDLength]byte
+}
 
-	// Call is set on call starts, deltas and calls, and is the caller's to
-	// keep. It has Arguments and Repairs only on an EventCall.
-	Call *Call
+func newEvent(kind Kind, data []byte, call *callRecord, end int) Event {
+	return Event{kind, uint32(len(data)), eventRefs{unsafe.SliceData(data), call, end}}
+}
 
-	// Err is set on a failed call, and is the caller's to keep.
-	Err *CallError
+// at returns the event with an empty span at offset, for what a provider sends
+// beside the reply's text.
+func (e Event) at(offset int) Event {
+	e.refs.end = ^offset
+	return e
+}
+
+// Data returns the bytes of text, thinking, markup or a delta. They are
+// borrowed until the callback returns, and must not be changed.
+func (e Event) Data() []byte {
+	return unsafe.Slice(e.refs.data, e.size)
+}
+
+// Span returns the event's byte offsets in the reply. The spans of text,
+// thinking, markup, calls and failed calls tile the reply. A call start or a
+// delta spans its call as far as it has been read.
+func (e Event) Span() (start, end int) {
+	end = e.refs.end
+	switch {
+	case end < 0:
+		return ^end, ^end
+	case e.refs.call != nil:
+		return e.refs.call.offset, end
+	}
+	return end - int(e.size), end
+}
+
+// Call returns the call of a call start, a delta or a call. It is the caller's
+// to keep. Only on an [EventCall] does it have Arguments and Repairs.
+func (e Event) Call() *Call {
+	switch e.Kind {
+	case EventCallStart, EventArgumentsDelta, EventValueDelta:
+		return &e.refs.call.started
+	case EventCall:
+		return &e.refs.call.done
+	}
+	return nil
+}
+
+// Parameter returns the name of the argument that a value delta belongs to.
+// Ask before the callback returns; the string is then the caller's to keep.
+func (e Event) Parameter() string {
+	if e.Kind != EventValueDelta {
+		return ""
+	}
+	return e.refs.call.parameter
+}
+
+// Failed returns why a failed call must not run. It is the caller's to keep.
+func (e Event) Failed() *CallError {
+	if e.Kind != EventFailedCall {
+		return nil
+	}
+	return e.refs.call.err
 }
 
 // Kind tells events apart. Later releases may add kinds: skip those you do not know.
