@@ -1,6 +1,12 @@
 package toolcall
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/toolcall/toolcall/internal/dialect"
+	"github.com/toolcall/toolcall/internal/schema"
+)
 
 // Options configures [Parse], a [Parser] or a [Stream]. The zero value reads the
 // default formats, accepts any tool name and infers types from spelling.
@@ -12,6 +18,9 @@ type Options struct {
 	// Formats lists the built-in formats to read. Nil means [DefaultFormats];
 	// an empty list means none.
 	Formats []Format
+
+	// Dialects adds call syntaxes of your own. They are tried before the built-in ones.
+	Dialects []Dialect
 
 	// Strict fails a call that needs any [Repair].
 	Strict bool
@@ -32,15 +41,81 @@ type Options struct {
 	// [Parser.Close], and in a [Stream] of plain text.
 	Stop Stop
 
-	// MaxDepth limits the nesting of arguments; a deeper call fails. Zero means 128.
+	// MaxDepth limits the nesting of arguments; a deeper call fails. Zero means
+	// 128, and the most is 10,000.
 	MaxDepth int
 
 	// MaxCallBytes limits one call, or one stretch of input that may yet become
-	// one. Past it, parsing stops with [ErrLimit]. Zero means 16 MiB.
+	// one. Past it, parsing stops with [ErrLimit]. Zero means 16 MiB, and the
+	// most is 256 MiB.
 	MaxCallBytes int
 
 	// NewID makes the id of a call that has none. Nil means "call_" and random letters.
 	NewID func() string
+}
+
+const (
+	defaultMaxDepth     = 128
+	defaultMaxCallBytes = 16 << 20
+	// encoding/json reads nothing deeper than this.
+	largestMaxDepth = 10000
+	// Even with every byte escaped, such a call's size fits an Event.
+	largestMaxCallBytes = 256 << 20
+)
+
+// config is Options as a Parser uses them.
+type config struct {
+	tools    *schema.Set
+	set      *dialect.Set
+	selected dialect.Mask
+	invalid  error
+
+	defaultTool        string
+	newID              func() string
+	maxDepth, maxBytes int
+	defaultStop        Stop
+	strict, unwrap     bool
+	startInThinking    bool
+	isShadow           bool // see Parser.onlyCallsHeld
+}
+
+func (c *config) init(o *Options) {
+	*c = config{
+		tools: (*schema.Set)(o.Tools), defaultTool: o.DefaultTool, newID: o.NewID,
+		maxDepth: cmp.Or(o.MaxDepth, defaultMaxDepth), maxBytes: cmp.Or(o.MaxCallBytes, defaultMaxCallBytes),
+		defaultStop: o.Stop, strict: o.Strict, unwrap: o.Unwrap, startInThinking: o.Thinking,
+	}
+	var err error
+	if c.set, c.selected, err = o.grammar(); err == nil {
+		err = c.check()
+	}
+	if err != nil {
+		c.invalid = fmt.Errorf("%w: %v", ErrOptions, err)
+	}
+}
+
+func (c *config) check() error {
+	switch {
+	case c.maxDepth < 0 || c.maxDepth > largestMaxDepth:
+		return fmt.Errorf("MaxDepth is %d, not between 1 and %d", c.maxDepth, largestMaxDepth)
+	case c.maxBytes < 0 || c.maxBytes > largestMaxCallBytes:
+		return fmt.Errorf("MaxCallBytes is %d, not between 1 and %d", c.maxBytes, largestMaxCallBytes)
+	case c.defaultTool == "":
+		return nil
+	case c.selected&dialect.JSONBit == 0:
+		return fmt.Errorf("a default tool needs the format %q", FormatJSON)
+	}
+	name := []byte(c.defaultTool)
+	tool, _ := c.tools.Find(name)
+	switch {
+	case tool != nil:
+		c.defaultTool = tool.Name
+	case c.tools != nil:
+		return fmt.Errorf("the default tool %q is not among the tools", c.defaultTool)
+	case !schema.ValidName(name):
+		return fmt.Errorf("the default tool %q is not a valid name", c.defaultTool)
+	}
+	return nil
 }
 
 // A Format is a way to write a call. docs/formats.md describes each.

@@ -88,6 +88,16 @@ func (n *Node) Property(name []byte) *Property {
 	return n.byName[string(name)]
 }
 
+// Member returns the schema of an object's member, declared or not.
+func (n *Node) Member(name []byte) *Node {
+	if p := n.Property(name); p != nil {
+		return p.Node
+	} else if n == nil {
+		return nil
+	}
+	return n.Additional
+}
+
 // Item returns the schema of an array's item i.
 func (n *Node) Item(i int) *Node {
 	switch {
