@@ -9,11 +9,12 @@ import (
 )
 
 // Merging allOf can take exponential work, so a schema gets a budget in
-// proportion to its size. Ordinary schemas spend under one step a byte.
+// proportion to its size. Ordinary schemas spend a small part of it.
 const (
-	baseSteps    = 10_000
-	stepsPerByte = 16
-	maxChain     = 10_000
+	baseSteps     = 10_000
+	stepsPerByte  = 16
+	stepsPerEntry = 12 // what a node, an outline or an enum's value costs
+	maxChain      = 10_000
 )
 
 // Compile reads the JSON Schema of a tool's arguments. An empty or null source
@@ -110,7 +111,7 @@ func (c *compiler) node(parameter string, schemas ...*jsontree.Value) *Node {
 		return nil
 	}
 	id := c.identity(schemas)
-	if c.nodes[id] == nil && c.spend(16) {
+	if c.nodes[id] == nil && c.spend(stepsPerEntry) {
 		c.nodes[id] = new(Node)
 		c.queue = append(c.queue, unfilled{c.nodes[id], parameter, schemas})
 	}

@@ -38,48 +38,51 @@ func (c *compiler) outline(schema *jsontree.Value) (outline, bool) {
 	if depth > maxChain {
 		c.fail(fmt.Errorf("references and combinators chain past the limit of %d", maxChain))
 	}
-	if !c.spend(1) {
+	if !c.spend(stepsPerEntry) {
 		return outline{}, false
 	}
 
 	outer := c.loopsTo
 	c.resolving[schema], c.loopsTo = depth, depth
-	o := c.resolve(schema)
+	o, counts := c.resolve(schema)
 	delete(c.resolving, schema)
 	// An outline that left out a schema further up holds only beneath that one.
 	if c.loopsTo == depth {
-		c.outlines[schema] = o
+		c.outlines[schema], counts = o, true
 	}
 	c.loopsTo = min(c.loopsTo, outer)
-	return o, true
+	return o, counts
 }
 
-func (c *compiler) resolve(schema *jsontree.Value) outline {
+func (c *compiler) resolve(schema *jsontree.Value) (o outline, counts bool) {
 	switch schema.Kind() {
 	case jsontree.Object:
 	case jsontree.String: // "path": "string"
 		types, err := namedType(schema.Text())
 		c.fail(err)
-		return outline{types: types}
+		return outline{types: types}, true
 	default:
 		if schema.Is("false") {
-			return outline{}
+			return outline{}, true
 		}
 		if !schema.Is("true") && !isBlank(schema) {
 			c.fail(fmt.Errorf("the schema is %v, not an object", schema.Kind()))
 		}
-		return outline{types: Any}
+		return outline{types: Any}, true
 	}
 
-	o := c.own(schema)
-	all := c.list(schema, "allOf")
+	o, counts = c.own(schema), true
 	if ref := schema.Get("$ref"); ref.Given() {
+		var referred outline
+		c.spend(len(ref.Raw) / 16)
 		target, err := c.refs.find(ref)
-		if c.fail(err); err == nil {
-			all = append([]*jsontree.Value{target}, all...)
+		c.fail(err)
+		// A reference is left out with its target, siblings and all: they only narrow it.
+		if referred, counts = c.outline(target); counts {
+			o = c.both(o, referred)
 		}
 	}
-	o = c.intersect(o, all)
+	o = c.intersect(o, c.list(schema, "allOf"))
 	for _, keyword := range [...]string{"anyOf", "any_of", "oneOf"} {
 		if union, ok := c.union(c.list(schema, keyword)); ok {
 			o = c.both(o, union)
@@ -89,7 +92,7 @@ func (c *compiler) resolve(schema *jsontree.Value) outline {
 		o.types |= Null
 		o.enumerated &^= Null
 	}
-	return o
+	return o, counts
 }
 
 // own reads the keywords that refer to no other schema.
@@ -161,7 +164,7 @@ func (c *compiler) both(a, b outline) outline {
 	}
 	o.enum = newEnumSet()
 	for _, set := range [...]*enumSet{a.enum, b.enum} {
-		for i := 0; set != nil && i < len(set.values) && c.spend(len(set.minified[i])); i++ {
+		for i := 0; set != nil && i < len(set.values) && c.spend(stepsPerEntry+len(set.minified[i])); i++ {
 			if v := set.values[i]; a.allows(v) && b.allows(v) {
 				o.enum.add(v)
 			}
@@ -243,7 +246,7 @@ func (c *compiler) pool(sets []*enumSet) *enumSet {
 	}
 	pooled := newEnumSet()
 	for _, set := range sets {
-		for i := 0; i < len(set.values) && c.spend(len(set.minified[i])); i++ {
+		for i := 0; i < len(set.values) && c.spend(stepsPerEntry+len(set.minified[i])); i++ {
 			pooled.add(set.values[i])
 		}
 	}
