@@ -1,0 +1,59 @@
+package jsonindex
+
+import "bytes"
+
+// A Template recognises a document that repeats an earlier one but for one
+// string and some scalars of no interest. Most events of a stream do, and
+// comparing bytes is several times faster than parsing them. What matches is
+// valid JSON, since only whole scalars differ. The zero value matches nothing.
+type Template struct {
+	model []byte
+	holes []hole
+}
+
+// A hole is the span of a scalar that may differ from the model's.
+type hole struct {
+	start, end int
+	wanted     bool
+}
+
+// Learn takes the document of the string wanted as its model. Besides that
+// string, the root's scalar members for whose key varies is true may differ.
+func (t *Template) Learn(wanted Value, varies func(key []byte) bool) {
+	t.model, t.holes = append(t.model[:0], wanted.index.data...), t.holes[:0]
+	wantedStart, wantedEnd := wanted.Span()
+	for _, member := range (Value{wanted.index, 0}).All() {
+		if start, end := member.Span(); start <= wantedStart && wantedEnd <= end {
+			t.holes = append(t.holes, hole{wantedStart, wantedEnd, true})
+		} else if member.Kind() < Array && varies(member.Key()) {
+			t.holes = append(t.holes, hole{start, end, false})
+		}
+	}
+}
+
+// Forget makes t match nothing.
+func (t *Template) Forget() { t.holes = t.holes[:0] }
+
+// Match returns the bytes between the wanted string's quotes, or nil if data does not match.
+func (t *Template) Match(data []byte) (escaped []byte) {
+	from := 0
+	for _, h := range t.holes {
+		fixed := t.model[from:h.start]
+		if len(data) <= len(fixed) || !bytes.Equal(data[:len(fixed)], fixed) {
+			return nil
+		}
+		data = data[len(fixed):]
+		end, ok := scalarEnd(data, 0)
+		if !ok || h.wanted && data[0] != '"' {
+			return nil
+		}
+		if h.wanted {
+			escaped = data[1 : end-1]
+		}
+		data, from = data[end:], h.end
+	}
+	if !bytes.Equal(data, t.model[from:]) {
+		return nil
+	}
+	return escaped
+}
