@@ -52,6 +52,19 @@ type Options struct {
 
 	// NewID makes the id of a call that has none. Nil means "call_" and random letters.
 	NewID func() string
+
+	// Protocol says what a [Stream] reads. The zero value recognises any
+	// provider's response, or plain text.
+	Protocol Protocol
+
+	// MaxEventBytes limits one event, or one JSON body, of a [Stream]. Past it,
+	// the stream stops with [ErrLimit]. Zero means 32 MiB.
+	MaxEventBytes int
+
+	// ReadPayload, if set, reads the JSON payloads of a [Stream] that no built-in
+	// protocol does. The event's name may be empty; data is valid JSON, borrowed
+	// until the function returns. An error ends the stream.
+	ReadPayload func(event string, data []byte) (Piece, error)
 }
 
 const (

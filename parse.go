@@ -10,6 +10,9 @@ type Result struct {
 	// Errors holds the calls that failed.
 	Errors []*CallError
 	Stop   Stop
+	// ProviderStop and Usage are set only by [Stream.Collect].
+	ProviderStop string
+	Usage        Usage
 }
 
 // Parse takes a whole reply apart. Unless [Options.Stop] says how the reply

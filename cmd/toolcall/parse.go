@@ -18,6 +18,7 @@ and prints one JSON object: text, thinking, calls, errors and stop.
 
   echo '<call>chop onion count=3</call>' | toolcall parse
   toolcall parse -tools tools.json -stop end reply.txt
+  curl -N … | toolcall parse -input response -events
 
 Exit status: 0; 1 if a call or the input failed; 2 for wrong use.
 `
@@ -26,6 +27,7 @@ func runParse(args []string, std streams) error {
 	var opts toolcall.Options
 	flags := flag.NewFlagSet("parse", flag.ContinueOnError)
 	toolsPath := toolsFlag(flags)
+	source := newInputFlags(flags)
 	flags.Func("formats", formatsUsage(), func(list string) error {
 		opts.Formats = readFormats(list)
 		return nil
@@ -46,6 +48,10 @@ func runParse(args []string, std streams) error {
 	if *chunk < 0 {
 		return usageError{fmt.Errorf("-chunk is %d: it cannot be negative", *chunk)}
 	}
+	parse, err := source.parser()
+	if err != nil {
+		return err
+	}
 	opts.Stop = *stop
 	if opts.Tools, err = loadTools(*toolsPath); err != nil {
 		return err
@@ -61,7 +67,7 @@ func runParse(args []string, std streams) error {
 		input = chunkReader{input, *chunk}
 	}
 	report := newReport(std.out, *events)
-	ending, err := parseText(input, opts, report.add)
+	ending, err := parse(input, opts, report.add)
 	if errors.Is(err, toolcall.ErrOptions) {
 		return usageError{err}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"strings"
 
@@ -112,11 +111,7 @@ func newFailureJSON(err error) *failureJSON {
 	if err == nil {
 		return nil
 	}
-	kind := "cut"
-	if errors.Is(err, toolcall.ErrLimit) {
-		kind = "limit"
-	}
-	return &failureJSON{kind, describe(err)}
+	return &failureJSON{failureKind(err), describe(err)}
 }
 
 func newEventJSON(ev toolcall.Event) eventJSON {

@@ -9,6 +9,7 @@ import "bytes"
 type Template struct {
 	model []byte
 	holes []hole
+	tail  []byte // from the last hole to the closing brace
 }
 
 // A hole is the span of a scalar that may differ from the model's.
@@ -17,7 +18,7 @@ type hole struct {
 	wanted     bool
 }
 
-// Learn takes the document of the string wanted as its model. Besides that
+// Learn takes the object that holds the string wanted as its model. Besides that
 // string, the root's scalar members for whose key varies is true may differ.
 func (t *Template) Learn(wanted Value, varies func(key []byte) bool) {
 	t.model, t.holes = append(t.model[:0], wanted.index.data...), t.holes[:0]
@@ -28,6 +29,10 @@ func (t *Template) Learn(wanted Value, varies func(key []byte) bool) {
 		} else if member.Kind() < Array && varies(member.Key()) {
 			t.holes = append(t.holes, hole{start, end, false})
 		}
+	}
+	var ok bool
+	if t.tail, ok = beforeLastBrace(t.model[t.holes[len(t.holes)-1].end:]); !ok {
+		t.Forget()
 	}
 }
 
@@ -52,8 +57,22 @@ func (t *Template) Match(data []byte) (escaped []byte) {
 		}
 		data, from = data[end:], h.end
 	}
-	if !bytes.Equal(data, t.model[from:]) {
+	if tail, ok := beforeLastBrace(data); !ok || !bytes.Equal(tail, t.tail) {
 		return nil
 	}
 	return escaped
+}
+
+// beforeLastBrace returns what stands before a document's closing brace, less
+// the spaces with which Anthropic pads every event there.
+func beforeLastBrace(b []byte) ([]byte, bool) {
+	b, ok := bytes.CutSuffix(trimSpaces(b), []byte("}"))
+	return trimSpaces(b), ok
+}
+
+func trimSpaces(b []byte) []byte {
+	for len(b) > 0 && b[len(b)-1] == ' ' {
+		b = b[:len(b)-1]
+	}
+	return b
 }

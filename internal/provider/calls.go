@@ -63,7 +63,9 @@ func (q *queue) reject(head Call, arguments []byte, why Flaw) {
 
 // insert adds a call, ahead of any that has a higher index and has not begun.
 func (q *queue) insert(call *queuedCall) {
-	q.count++
+	if q.count++; *q.err == nil {
+		*q.err = q.sink.CloseThinking()
+	}
 	q.charge(call, callOverhead+len(call.ID)+len(call.Name)+len(call.Payload))
 	link := &q.head
 	if q.tail != nil {
@@ -173,6 +175,9 @@ func (q *queue) retire(stop Stop) {
 	if call.flaw == 0 {
 		q.begin()
 	}
+	if call.begun && call.size == 0 && len(call.input) > 0 && *q.err == nil {
+		*q.err = q.sink.Arguments(call.input)
+	}
 	switch {
 	case *q.err != nil:
 	case call.begun:
@@ -184,7 +189,8 @@ func (q *queue) retire(stop Stop) {
 	if q.head = call.next; q.head == nil {
 		q.tail = nil
 	}
-	call.retired, call.next, call.waiting, call.Payload, call.unescaper = true, nil, nil, nil, jsonindex.Unescaper{}
+	call.retired, call.next = true, nil
+	call.waiting, call.input, call.Payload, call.unescaper = nil, nil, nil, jsonindex.Unescaper{}
 	q.age(call)
 }
 

@@ -109,7 +109,7 @@ func (d *Decoder) finish(err error) error {
 	if failure, ok := d.err.(*Failure); ok {
 		err, d.err = failure, nil
 	}
-	failed := err != io.EOF
+	failed := err != io.EOF || d.err != nil
 	if failed {
 		d.ending.Stop, d.ending.Short = StopUnknown, true
 	} else if d.ending.Stop == StopEnd && d.calls.count > 0 {

@@ -53,6 +53,8 @@ type Sink interface {
 	Text(text []byte) error
 	Thinking(text []byte) error
 
+	// CloseThinking says that a native call has been announced, which may be well before its BeginCall.
+	CloseThinking() error
 	// BeginCall starts a native call. None other starts until its EndCall, but text may come.
 	BeginCall(call Call) error
 	Arguments(json []byte) error

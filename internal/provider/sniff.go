@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/toolcall/toolcall/internal/jsonindex"
 	"github.com/toolcall/toolcall/internal/sse"
@@ -30,8 +31,8 @@ func (d *Decoder) sniff() (framing, error) {
 		return 0, malformed("the body is gzip-compressed; decompress it first")
 	}
 	start := 0
-	if d.hasAt(0, sse.BOM) {
-		start = len(sse.BOM)
+	if d.hasAt(0, sse.BOM) || strings.HasPrefix(sse.BOM, string(d.in.Bytes())) { // whole, or cut
+		start = min(len(sse.BOM), len(d.in.Bytes()))
 	}
 	mayBeText := d.config.Protocol == Auto
 	for start = d.skipSpace(start); d.hasAt(start, "HTTP/1.") || d.hasAt(start, "HTTP/2 ") || d.hasAt(start, "HTTP/3 "); {
@@ -126,7 +127,7 @@ func (d *Decoder) isWebPage(start int) bool {
 	if start++; d.hasAt(start, "!") || d.hasAt(start, "?") {
 		start++
 	}
-	tag := string(bytes.ToLower([]byte(d.wordAt(start))))
+	tag := strings.ToLower(d.wordAt(start))
 	return slices.Contains([]string{"doctype", "html", "head", "body", "title", "h1", "xml"}, tag)
 }
 
@@ -151,11 +152,9 @@ func (d *Decoder) isSSE(start int, mayBeText bool) bool {
 		switch {
 		case !more:
 			// The input ended in what may be the name of a field.
-			return known || name != "" && !mayBeText && slices.ContainsFunc(fieldOpeners, func(f string) bool {
-				return len(f) > len(name) && f[:len(name)] == name
-			})
+			return known || name != "" && !mayBeText && slices.ContainsFunc(fieldOpeners, func(f string) bool { return strings.HasPrefix(f, name) })
 		case after != ':':
-			return known && !mayBeText
+			return known && d.hasAt(i, `{"error"`)
 		case name == "data", name == "error" && d.hasAt(i, "error: {"):
 			return true
 		case name == "event", name == "" && d.hasAt(i, ": "):

@@ -1,0 +1,147 @@
+package ssebench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	anthropicsse "github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"github.com/openai/openai-go/v3"
+	openaisse "github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/responses"
+	"github.com/toolcall/toolcall"
+)
+
+const textEvents = 2000
+
+var tokens = strings.Split("The| parser| reads| `a| <| b`| as| code|,| and| \"|naïve|\"| as| prose|.\n\n", "|")
+
+// A readFunc appends the text of a response body to text.
+type readFunc func(body io.Reader, text []byte) ([]byte, error)
+
+// A protocol is a stream's shape, and the SDK that reads it.
+type protocol struct {
+	name        string
+	first, last string
+	event       func(n int, quoted string) string
+	sdk         readFunc
+}
+
+// padding stands for the filler of changing length that providers add to hide a token's size.
+func padding(n int) string { return "aB3dE5fG7hJ9kLmN"[n%5 : 5+n*7%11] }
+
+const chatHead = `data: {"id":"chatcmpl-0123456789abcdefghijklmnopqrs","object":"chat.completion.chunk","created":1760000000,` +
+	`"model":"gpt-4o-2024-08-06","service_tier":"default","system_fingerprint":"fp_0123456789",`
+
+func chatProtocol(name string, usage func(n int) string) protocol {
+	return protocol{
+		name: name,
+		last: chatHead + `"choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n",
+		event: func(n int, quoted string) string {
+			return fmt.Sprintf(chatHead+`"choices":[{"index":0,"delta":{"content":%s},"logprobs":null,"finish_reason":null}],`+
+				`"usage":%s,"obfuscation":%q}`+"\n\n", quoted, usage(n), padding(n))
+		},
+		sdk: func(body io.Reader, text []byte) ([]byte, error) {
+			stream := openaisse.NewStream[openai.ChatCompletionChunk](openaisse.NewDecoder(response(body)), nil)
+			for stream.Next() {
+				text = append(text, stream.Current().Choices[0].Delta.Content...)
+			}
+			return text, stream.Err()
+		},
+	}
+}
+
+var protocols = []protocol{
+	chatProtocol("chat", func(int) string { return "null" }),
+	// Running totals make every event differ from the last, so each is parsed in full.
+	chatProtocol("chat-usage", func(n int) string { return fmt.Sprintf(`{"prompt_tokens":9,"completion_tokens":%d}`, n) }),
+	{
+		name: "responses",
+		last: "event: response.completed\n" + `data: {"type":"response.completed","response":{"status":"completed"}}` + "\n\n",
+		event: func(n int, quoted string) string {
+			return fmt.Sprintf("event: response.output_text.delta\n"+`data: {"type":"response.output_text.delta","content_index":0,"delta":%s,`+
+				`"item_id":"msg_0123456789abcdef0123456789abcdef0123456789abcdef01","logprobs":[],"obfuscation":%q,"output_index":0,"sequence_number":%d}`+"\n\n",
+				quoted, padding(n), n)
+		},
+		sdk: func(body io.Reader, text []byte) ([]byte, error) {
+			stream := openaisse.NewStream[responses.ResponseStreamEventUnion](openaisse.NewDecoder(response(body)), nil)
+			for stream.Next() {
+				text = append(text, stream.Current().Delta...)
+			}
+			return text, stream.Err()
+		},
+	},
+	{
+		name:  "anthropic",
+		first: "event: content_block_start\n" + `data: {"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}` + "\n\n",
+		last: "event: message_delta\n" + `data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}` + "\n\n" +
+			"event: message_stop\n" + `data: {"type":"message_stop"}` + "\n\n",
+		event: func(n int, quoted string) string {
+			return fmt.Sprintf("event: content_block_delta\n"+`data: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}%s}`+"\n\n",
+				quoted, strings.Repeat(" ", len(padding(n))))
+		},
+		sdk: func(body io.Reader, text []byte) ([]byte, error) {
+			stream := anthropicsse.NewStream[anthropic.MessageStreamEventUnion](anthropicsse.NewDecoder(response(body)), nil)
+			for stream.Next() {
+				text = append(text, stream.Current().Delta.Text...)
+			}
+			return text, stream.Err()
+		},
+	},
+}
+
+func response(body io.Reader) *http.Response {
+	return &http.Response{Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: io.NopCloser(body)}
+}
+
+func readWithToolcall(body io.Reader, text []byte) ([]byte, error) {
+	for ev, err := range toolcall.NewStream(body, toolcall.Options{}).Events() {
+		if err != nil {
+			return text, err
+		}
+		text = append(text, ev.Data()...)
+	}
+	return text, nil
+}
+
+func (p protocol) stream(tb testing.TB) (body []byte, text string) {
+	body = []byte(p.first)
+	for n := range textEvents {
+		token := tokens[n%len(tokens)]
+		quoted, err := json.Marshal(token)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		body, text = append(body, p.event(n, string(quoted))...), text+token
+	}
+	return append(body, p.last...), text
+}
+
+// BenchmarkTextEvent reads one whole stream an iteration, setup included.
+func BenchmarkTextEvent(b *testing.B) {
+	for _, p := range protocols {
+		body, want := p.stream(b)
+		run := func(reader string, read readFunc) {
+			b.Run(p.name+"/"+reader, func(b *testing.B) {
+				b.SetBytes(int64(len(body)))
+				b.ReportAllocs()
+				var text []byte
+				var err error
+				for b.Loop() {
+					text, err = read(bytes.NewReader(body), text[:0])
+				}
+				if err != nil || string(text) != want {
+					b.Fatalf("read %d bytes of text, want %d; error %v", len(text), len(want), err)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/textEvents, "ns/event")
+			})
+		}
+		run("toolcall", readWithToolcall)
+		run("sdk", p.sdk)
+	}
+}
