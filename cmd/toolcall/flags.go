@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolcall/toolcall"
+	"github.com/toolcall/toolcall/render"
 )
 
 // parseFlags reads flags that stand before or after at most maxFiles files. On
@@ -42,7 +43,7 @@ func choiceFlag[T any](flags *flag.FlagSet, name, usage string, choices ...T) *T
 		names[i] = fmt.Sprint(choice)
 	}
 	chosen, list := choices[0], strings.Join(names, "|")
-	flags.Func(name, fmt.Sprintf("%s: `%s` (default %s)", usage, list, names[0]), func(value string) error {
+	flags.Func(name, fmt.Sprintf("%s: %s (default %s)", usage, list, names[0]), func(value string) error {
 		for i := range choices {
 			if strings.EqualFold(strings.TrimSpace(value), names[i]) {
 				chosen = choices[i]
@@ -88,4 +89,32 @@ func openInput(files []string, stdin io.Reader) (io.ReadCloser, error) {
 		return nil, usageError{fmt.Errorf("%s is a directory", files[0])}
 	}
 	return file, nil
+}
+
+// writingFlags are the flags of the commands that write a format.
+type writingFlags struct {
+	toolsPath, namespace *string
+	format               *toolcall.Format
+	keepKeys             *bool
+}
+
+func defineWritingFlags(flags *flag.FlagSet) writingFlags {
+	return writingFlags{
+		toolsPath: toolsFlag(flags),
+		namespace: flags.String("namespace", "", "a `prefix` for the invoke format's tags"),
+		format:    choiceFlag(flags, "format", "how calls are written", toolcall.FormatCompact, toolcall.FormatInvoke, toolcall.FormatJSON),
+		keepKeys:  flags.Bool("keep-keys", false, "name every argument of a compact call"),
+	}
+}
+
+func (f writingFlags) newRenderer(detail render.Detail) (*render.Renderer, error) {
+	tools, err := loadTools(*f.toolsPath)
+	if err != nil {
+		return nil, err
+	}
+	renderer, err := render.New(render.Options{Tools: tools, Format: *f.format, Detail: detail, KeepKeys: *f.keepKeys, Namespace: *f.namespace})
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return renderer, nil
 }

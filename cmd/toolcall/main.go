@@ -21,6 +21,8 @@ type command struct {
 
 var commands = []command{
 	{"parse", "find the tool calls in a model's reply", runParse},
+	{"prompt", "print the prompt that teaches a model the tools", runPrompt},
+	{"render", "write calls as a model would", runRender},
 }
 
 type streams struct {

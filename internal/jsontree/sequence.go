@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 )
 
 // A Document is one of the JSON values that a file holds in a row.
@@ -14,6 +15,11 @@ type Document struct {
 	*Value
 	// Line is where the value starts, from 1.
 	Line int
+}
+
+// LineOf returns the line on which a value inside the document starts.
+func (d Document) LineOf(v *Value) int {
+	return d.Line + strings.Count(d.Raw[:v.Offset], "\n")
 }
 
 // Sequence yields the values in data, such as JSON lines. It ends at the first

@@ -149,5 +149,5 @@ func isBuiltIn(v *jsontree.Value, outermost bool) bool {
 }
 
 func (r *reader) errorAt(v *jsontree.Value, cause string) error {
-	return fmt.Errorf("line %d: %s", r.document.Line+strings.Count(r.document.Raw[:v.Offset], "\n"), cause)
+	return fmt.Errorf("line %d: %s", r.document.LineOf(v), cause)
 }
