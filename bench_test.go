@@ -1,7 +1,6 @@
 package toolcall_test
 
 import (
-	"bytes"
 	"fmt"
 	"testing"
 
@@ -60,22 +59,27 @@ func measureParser(b *testing.B, name, reply string, opts toolcall.Options, call
 	measure(b, name, reply, func(b *testing.B, chunks []string) func() {
 		var c counter
 		p := toolcall.NewParser(opts, c.count)
-		if replay(b, p, chunks); c.calls != calls || c.failures > 0 {
-			b.Fatalf("got %d calls and %d failures, want %d calls", c.calls, c.failures, calls)
+		pass := func() {
+			c = counter{}
+			if replay(b, p, chunks); c.calls != calls || c.failures > 0 {
+				b.Fatalf("got %d calls and %d failures, want %d calls", c.calls, c.failures, calls)
+			}
 		}
-		return func() { replay(b, p, chunks) }
+		pass() // to warm the parser
+		return pass
 	})
 }
 
 // measureCopy is the baseline: it only copies the chunks into a buffer.
 func measureCopy(b *testing.B, name, reply string) {
 	measure(b, name, reply, func(_ *testing.B, chunks []string) func() {
-		buffer := bytes.NewBuffer(make([]byte, 0, len(reply)))
+		buffer := make([]byte, 0, len(reply))
 		return func() {
-			buffer.Reset()
+			copied := buffer
 			for _, chunk := range chunks {
-				buffer.WriteString(chunk)
+				copied = append(copied, chunk...)
 			}
+			buffer = copied[:0]
 		}
 	})
 }

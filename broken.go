@@ -85,7 +85,7 @@ func (p *Parser) readBroken() bool {
 	if k.row.Format == dialect.JSON.Format {
 		stops = &p.set.Stops
 	}
-	for ; ; p.pos++ {
+	for {
 		if p.pos = p.finder.Next(c, stops, p.pos); p.pos == len(c.Buf) {
 			return c.EOF && p.endCall(p.pos)
 		}
@@ -109,9 +109,6 @@ func (p *Parser) readBroken() bool {
 			return p.endCall(end)
 		}
 		// A run is judged once, at its start.
-		c.Seek(p.pos)
-		if c.Skip(scan.Backtick|scan.Tilde) > 0 {
-			p.pos = c.Pos - 1
-		}
+		p.pos = c.RunEnd(p.pos)
 	}
 }

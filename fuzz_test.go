@@ -82,7 +82,12 @@ func checkAnyReply(t rapid.TB, reply string, opts toolcall.Options, size, cut in
 	whole := run(t, reply, opts)
 	checkSplit(t, reply, opts, whole, 1)
 	checkSplit(t, reply, opts, whole, size%61+2, size%7+1)
-	checkPrefix(t, reply[:cut%(len(reply)+1)], opts, whole)
+	cut %= len(reply) + 1
+	checkPrefix(t, reply[:cut], opts, whole)
+	earlier := reply[cut:] + reply + reply[:cut]
+	if got, err := replytest.RunAfter(earlier, reply, opts); err != nil || !reflect.DeepEqual(whole, got) {
+		t.Fatalf("%q after %q and Reset: %v\n%s", reply, earlier, err, cmp.Diff(whole, got))
+	}
 }
 
 func FuzzReply(f *testing.F) {

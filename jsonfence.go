@@ -6,6 +6,7 @@ import (
 	"github.com/toolcall/toolcall/internal/args"
 	"github.com/toolcall/toolcall/internal/dialect"
 	"github.com/toolcall/toolcall/internal/envelope"
+	"github.com/toolcall/toolcall/internal/scan"
 )
 
 // speculation tracks the JSON object that may be an envelope. Unlike a tag, it
@@ -52,7 +53,9 @@ func (p *Parser) probeEnvelopes(row *dialect.Row, labelled bool) bool {
 		return false
 	}
 	verdict := p.speculate()
-	c.Short = c.Short || verdict == envelope.Undecided
+	if verdict == envelope.Undecided {
+		c.Stall(scan.Await{})
+	}
 	p.opening = dialect.Opening{Row: row, Start: c.Pos, Body: c.Pos, List: list}
 	return verdict == envelope.Call
 }

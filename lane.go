@@ -1,9 +1,163 @@
 package toolcall
 
-type lane uint8
+import (
+	"unicode/utf8"
 
-const noLane lane = 0
+	"github.com/toolcall/toolcall/internal/args"
+	"github.com/toolcall/toolcall/internal/jsonscan"
+	"github.com/toolcall/toolcall/internal/scan"
+)
 
-func (p *Parser) express(data []byte) bool { return false }
-func (p *Parser) leaveLane()               {}
-func (p *Parser) enterLane()               {}
+// A lane is a short cut for a small write that is only more of the same, as
+// most tokens are. It gives the events that the machines would give, without
+// entering them. Any write that does not qualify goes the long way.
+type lane struct {
+	kind  laneKind
+	stops *scan.Stops
+	// end is the size that the held input must stay below.
+	end int
+}
+
+type laneKind uint8
+
+const (
+	noLane     laneKind = iota
+	textLane            // text or thinking, with nothing held
+	rawLane             // a top-level string between tags
+	quotedLane          // a top-level string in quotes
+	waitLane            // markup that is still undecided
+)
+
+// maxLaneWrite is the size past which vector searches beat a lane's byte loop.
+const maxLaneWrite = 24
+
+// quotedStops holds, for each byte that opens a string's closer, where plain text ends.
+var quotedStops = [...]*scan.Stops{'"': scan.NewStops(`"\`), '\'': scan.NewStops(`'\`), '<': scan.NewStops("<")}
+
+// chooseLane picks the lane for the next write, after the machines have run.
+func (p *Parser) chooseLane() {
+	c, l := &p.cur, &p.lane
+	l.kind, l.end = noLane, p.maxBytes
+	switch {
+	case p.err != nil || len(p.held) != len(c.Buf) || p.rescue == holding || p.maxBytes < maxLaneWrite:
+	case c.Short:
+		l.kind, l.end = waitLane, min(l.end, len(p.held)+c.Await.Bytes)
+	case p.state >= inCompact:
+		p.chooseValueLane()
+	case len(p.held) > 0:
+	case p.state == inSpan:
+		l.kind, l.stops = textLane, spanStops
+	case p.state == inProse && !p.unwrapped.JSON || p.state == inBlock || p.state == inThinking:
+		l.kind, l.stops = textLane, &p.set.Stops
+	}
+}
+
+func (p *Parser) chooseValueLane() {
+	k, l := p.call, &p.lane
+	parameter, ok := k.args.Streaming()
+	if !ok || !k.started || k.args.Fault.Code != args.OK {
+		return
+	}
+	k.record.parameter = parameter
+	str, pos := k.json.InString(), k.json.Pos
+	switch {
+	case p.state == inElement && k.phase == elementInValue:
+		if k.raw.InText() {
+			l.kind, l.stops = rawLane, &k.row.Stops
+		}
+		return
+	case p.state == inCompact && k.phase == compactInQuoted:
+		str, pos = &k.words.quoted, p.pos
+	}
+	if str != nil && pos == len(p.held) {
+		l.kind, l.stops = quotedLane, quotedStops[str.Quote()]
+	}
+}
+
+// leaveLane moves the machine past what the lane wrote for it.
+func (p *Parser) leaveLane() {
+	switch k := p.call; {
+	case p.lane.kind == rawLane:
+		k.raw.Pos = len(p.held)
+	case p.lane.kind != quotedLane:
+	case p.state == inCompact && k.phase == compactInQuoted:
+		p.pos = len(p.held)
+	default:
+		k.json.Pos = len(p.held)
+	}
+	p.lane.kind = noLane
+}
+
+// writeText is the text lane.
+func (p *Parser) writeText(data []byte) (int, error) {
+	n := len(data)
+	traits := p.lane.stops.Traits(data)
+	last := rune(data[n-1])
+	if traits&(scan.Stop|scan.Multibyte) != 0 {
+		if traits&scan.Stop != 0 || scan.WholeRunes(data) < n {
+			return p.write(data)
+		}
+		last, _ = utf8.DecodeLastRune(data)
+	}
+	if p.last = last; p.lineStart || traits&scan.Control != 0 {
+		p.lineStart = scan.EndsAtLineStart(data, p.lineStart)
+	}
+	p.cur.Base += n
+	if err := p.emit(newEvent(p.kind, data, nil, p.cur.Base)); err != nil {
+		return n, p.stopWith(err)
+	}
+	return n, nil
+}
+
+// writeValue is the raw and the quoted lane.
+func (p *Parser) writeValue(data []byte) (int, error) {
+	k, n := p.call, len(data)
+	traits := p.lane.stops.Traits(data)
+	if traits&scan.Stop != 0 || traits&scan.Control != 0 && p.lane.kind == quotedLane ||
+		traits&scan.Multibyte != 0 && !utf8.Valid(data) || len(p.held)+n > min(p.lane.end, cap(p.held)) {
+		return p.write(data)
+	}
+	from := len(p.held)
+	p.held = scan.AppendShort(p.held, data)
+	text, escape := data, traits&(scan.Control|scan.Escaped) != 0
+	if p.lane.kind == rawLane {
+		if traits&scan.Control != 0 || k.raw.Sent < from {
+			p.cur.Buf = p.held
+			if text, escape = k.raw.TakeCertain(), true; len(text) == 0 {
+				return n, nil
+			}
+		} else {
+			k.raw.Sent = from + n
+		}
+	}
+	sent := len(k.args.Out)
+	if escape {
+		k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
+	} else {
+		k.args.Out = scan.AppendShort(k.args.Out, text)
+	}
+	end := p.cur.Base + from + n
+	err := p.emit(newEvent(EventValueDelta, text, k.record, end))
+	if err == nil {
+		k.sent = len(k.args.Out)
+		err = p.emit(newEvent(EventArgumentsDelta, k.args.Out[sent:], k.record, end))
+	}
+	if err != nil {
+		return n, p.stopWith(err)
+	}
+	return n, nil
+}
+
+// writeWaiting is the wait lane: it holds what cannot settle the open decision.
+func (p *Parser) writeWaiting(data []byte) (int, error) {
+	if len(p.held)+len(data) >= p.lane.end || !p.cur.Await.Take(data) {
+		return p.write(data)
+	}
+	p.held = scan.AppendShort(p.held, data)
+	return len(data), nil
+}
+
+func (p *Parser) stopWith(err error) error {
+	p.err, p.lane.kind = err, noLane
+	return err
+}

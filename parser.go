@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/toolcall/toolcall/internal/rawvalue"
 	"github.com/toolcall/toolcall/internal/scan"
 )
 
@@ -77,7 +78,7 @@ func NewParser(opts Options, emit func(Event) error) *Parser {
 
 // Reset readies the parser for a new reply, and keeps its options and buffers.
 func (p *Parser) Reset() {
-	p.err, p.lane, p.held, p.pos, p.nextIndex = p.invalid, noLane, p.held[:0], 0, 0
+	p.err, p.lane.kind, p.held, p.pos, p.nextIndex = p.invalid, noLane, p.held[:0], 0, 0
 	p.cur.Reset()
 	p.lexer = lexer{kind: EventText, lineStart: true, last: '\n', shadow: p.shadow}
 	p.state = inLead
@@ -85,7 +86,8 @@ func (p *Parser) Reset() {
 		p.state, p.kind, p.quote = inThinkingLead, EventThinking, quote{anyCloser: true, inLead: true}
 	}
 	if p.call != nil {
-		p.call.speculation = speculation{at: -1}
+		p.call.speculation, p.call.raw = speculation{at: -1}, rawvalue.Reader{}
+		p.call.started = false
 	}
 }
 
@@ -96,9 +98,20 @@ func (p *Parser) WriteString(s string) (int, error) {
 
 // Write takes the next piece of the reply.
 func (p *Parser) Write(data []byte) (int, error) {
-	if p.lane != noLane && p.express(data) {
-		return len(data), p.err
+	if uint(len(data)-1) < maxLaneWrite {
+		switch p.lane.kind {
+		case textLane:
+			return p.writeText(data)
+		case rawLane, quotedLane:
+			return p.writeValue(data)
+		case waitLane:
+			return p.writeWaiting(data)
+		}
 	}
+	return p.write(data)
+}
+
+func (p *Parser) write(data []byte) (int, error) {
 	written := 0
 	for written < len(data) && p.err == nil {
 		written += p.feed(data[written:])
@@ -124,12 +137,12 @@ func (p *Parser) feed(data []byte) int {
 		p.held = scan.Append(p.held, data)
 		window = p.held
 	}
-	p.cur.Buf = window[:scan.WholeRunes(window)]
+	p.cur.Buf, p.cur.Short = window[:scan.WholeRunes(window)], false
 	p.run()
 	if used := p.cur.Base - base; direct || used > 0 {
 		p.held = scan.Append(p.held[:0], window[used:])
 	}
-	p.enterLane()
+	p.chooseLane()
 	return len(data)
 }
 

@@ -20,16 +20,12 @@ type quote struct {
 	inLead    bool
 }
 
-var spanStops = func() (s scan.Stops) {
-	s.Add('`')
-	s.Add('\n')
-	return s
-}()
+var spanStops = scan.NewStops("`\n")
 
 // lexSpan reads a code span, or the first line of what may be a code block.
 func (p *Parser) lexSpan() bool {
 	c, q := &p.cur, &p.quote
-	if p.pos = p.finder.Next(c, &spanStops, p.pos); p.pos == len(c.Buf) {
+	if p.pos = p.finder.Next(c, spanStops, p.pos); p.pos == len(c.Buf) {
 		return p.pause()
 	}
 	if c.Buf[p.pos] == '\n' {
@@ -98,11 +94,7 @@ func (p *Parser) lexQuoted() bool {
 			return p.pause()
 		}
 		// A run is judged once, at its start.
-		c.Seek(p.pos)
-		if c.Skip(scan.Backtick) == 0 && c.Skip(scan.Tilde) == 0 {
-			c.Pos++
-		}
-		p.pos = c.Pos
+		p.pos = c.RunEnd(p.pos)
 	}
 }
 

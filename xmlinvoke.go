@@ -87,6 +87,7 @@ func (p *Parser) readElementTag() bool {
 	}
 	switch {
 	case c.Waiting():
+		row.AwaitTag(c)
 		return false
 	case !c.Short:
 		return p.failElementTag(at)

@@ -28,7 +28,7 @@ func Custom(s Spec) ([]*Row, error) {
 	}
 	var t templates
 	named := strings.Contains(s.Open, "{name}")
-	r := &Row{Format: s.Format, Shape: Envelopes, Endless: s.Close == "", TrimBreaks: s.TrimBreaks}
+	r := &Row{Format: s.Format, Shape: Envelopes, Endless: s.Close == "", TrimBreaks: s.TrimBreaks, custom: true}
 	r.Open = t.compile("Open", s.Open, "{name}", "{id}")
 	if s.Close != "" && s.Parameter == "" {
 		r.Close = []scan.Pattern{t.compile("Close", s.Close)}

@@ -59,6 +59,8 @@ type Row struct {
 	// JSONBody allows one JSON object in place of the parameters.
 	JSONBody bool
 
+	custom bool
+
 	// Stops holds the first bytes of the row's markup.
 	Stops scan.Stops
 }
@@ -77,6 +79,14 @@ func (r *Row) WrapperClose() []scan.Pattern {
 		return nil
 	}
 	return r.Wrapper.Close
+}
+
+// AwaitTag says that a waiting decision inside a call needs one of the row's
+// tags. The built-in ones all end in ">".
+func (r *Row) AwaitTag(c *scan.Cursor) {
+	if !r.custom {
+		c.AwaitTagEnd()
+	}
 }
 
 // finish works out what follows from the row's other fields.

@@ -35,15 +35,16 @@ type Call struct {
 // A Reader reads the values of one call, and writes them to its Args.
 type Reader struct {
 	Call
-	Pos    int
-	finder scan.Finder
+	// Pos is how far the input is read, and Sent how far it is written.
+	Pos, Sent int
+	finder    scan.Finder
 	value
 }
 
 type value struct {
-	phase       phase
-	spelling    args.Spelling
-	start, sent int
+	phase    phase
+	spelling args.Spelling
+	start    int
 	// open counts the parameter tags that the value has opened outside calls of
 	// its own. suspect is the count at the first of them that looks like a real
 	// parameter, or 0.
@@ -80,14 +81,18 @@ func (r *Reader) Start(tag *scan.Tag, pos int) {
 	}
 }
 
-// CaughtUp reports whether all the input is sent on, so that any byte but a
-// line break or one of the row's stops is plainly more of the value.
-func (r *Reader) CaughtUp() bool {
-	return r.phase == inText && r.sent == len(r.Cursor.Buf) && r.sent > r.start
-}
+// InText reports whether all the input is read, so that anything but the row's
+// stops is more of the value. The caller may then write that itself, and move
+// Pos and Sent.
+func (r *Reader) InText() bool { return r.phase == inText && r.Pos == len(r.Cursor.Buf) }
 
-// Advance goes on at pos, after plain bytes that the caller wrote itself.
-func (r *Reader) Advance(pos int) { r.Pos, r.sent = pos, pos }
+// TakeCertain reads such input, and returns what is now certain to be the value's.
+func (r *Reader) TakeCertain() []byte {
+	r.Pos = len(r.Cursor.Buf)
+	from := r.Sent
+	r.Sent = max(from, r.certain())
+	return r.Cursor.Buf[from:r.Sent]
+}
 
 // Read reads on. normalEnd says that the input is over and ended normally.
 func (r *Reader) Read(normalEnd bool) Outcome {
@@ -126,7 +131,7 @@ func (r *Reader) begin() bool {
 	if c.Waiting() {
 		return false
 	}
-	r.start, r.sent, r.Pos = start, start, start
+	r.start, r.Sent, r.Pos = start, start, start
 	if isCDATA {
 		r.phase, r.Pos, r.cdata.Start = inCDATA, c.Pos, c.Pos
 	} else {
@@ -149,9 +154,9 @@ func (r *Reader) skipCDATA() bool {
 }
 
 func (r *Reader) send(end int) {
-	if end > r.sent {
-		text := r.Cursor.Buf[r.sent:end]
-		r.sent = end
+	if end > r.Sent {
+		text := r.Cursor.Buf[r.Sent:end]
+		r.Sent = end
 		r.Args.Text(text)
 	}
 }
@@ -196,7 +201,7 @@ func (r *Reader) end(end, next int) Outcome {
 	}
 	if r.phase == afterCDATA {
 		if after := r.cdata.End + len(cdataEnd); scan.Space.All(r.Cursor.Buf[after:max(after, end)]) {
-			r.spelling, r.sent, end = args.MarkedString, r.cdata.Start, r.cdata.End
+			r.spelling, r.Sent, end = args.MarkedString, r.cdata.Start, r.cdata.End
 		}
 		r.Args.BeginText(r.spelling)
 	}

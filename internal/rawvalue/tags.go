@@ -100,6 +100,7 @@ func (r *Reader) parameterCloser() Outcome {
 	}
 	switch {
 	case c.Waiting():
+		r.Row.AwaitTag(c)
 		return More
 	case restart:
 		r.Pos = next

@@ -31,10 +31,18 @@ type Outcome struct {
 // Run writes the reply to a parser in pieces whose sizes repeat sizes, or whole
 // if there are none. The error names a broken promise.
 func Run(reply string, opts toolcall.Options, sizes ...int) (Outcome, error) {
+	return RunAfter("", reply, opts, sizes...)
+}
+
+// RunAfter is Run with a parser that was Reset in the middle of an earlier reply.
+func RunAfter(earlier, reply string, opts toolcall.Options, sizes ...int) (Outcome, error) {
 	ids := 0
 	opts.NewID = func() string { ids++; return fmt.Sprint("id", ids) }
-	c := checker{reply: reply, valid: utf8.ValidString(reply)}
+	c := checker{reply: earlier}
 	p := toolcall.NewParser(opts, c.check)
+	_, _ = p.WriteString(earlier) // Reset clears an error too
+	p.Reset()
+	c, ids = checker{reply: reply, valid: utf8.ValidString(reply)}, 0
 	var err error
 	for rest, i := reply, 0; rest != "" && err == nil; i++ {
 		n := len(rest)

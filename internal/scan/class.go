@@ -27,6 +27,7 @@ const (
 	Digit                      // 0 to 9
 	Bare                       // a compact value that cannot end here
 	InTag                      // anything that does not end a tag or its line
+	notTagEnd
 
 	Space = Blank | Break
 )
@@ -55,6 +56,9 @@ var classes = func() (table [256]Class) {
 		}
 		if table[b]&Space == 0 && b != '<' {
 			table[b] |= Bare
+		}
+		if b != '>' && b < utf8.RuneSelf {
+			table[b] |= notTagEnd
 		}
 		if table[b]&Break == 0 && b != '<' && b != '>' {
 			table[b] |= InTag
@@ -161,4 +165,28 @@ func Grow(buf []byte, n int) []byte {
 		return buf
 	}
 	return append(make([]byte, 0, max(2*cap(buf), len(buf)+n, 64)), buf...)
+}
+
+// AppendShort is Append for a few bytes, which a loop copies faster than a call does.
+func AppendShort(dst, text []byte) []byte {
+	n := len(dst)
+	if len(text) > cap(dst)-n {
+		return Append(dst, text)
+	}
+	dst = dst[:n+len(text)]
+	for i, b := range text {
+		dst[n+i] = b
+	}
+	return dst
+}
+
+// EndsAtLineStart reports whether only blanks follow the last line break, given
+// whether that was so before text.
+func EndsAtLineStart(text []byte, before bool) bool {
+	for i := len(text) - 1; i >= 0; i-- {
+		if !Blank.Has(text[i]) {
+			return text[i] == '\n'
+		}
+	}
+	return before
 }

@@ -20,10 +20,48 @@ type Cursor struct {
 	EOF bool
 	// Short says that a try since Seek ran into the end of Buf.
 	Short bool
+	// Await describes the first such try.
+	Await Await
 
 	runs   *runMemo
 	blanks Span // the latest run of blanks read backwards, in whole-input offsets
 }
+
+// An Await describes input that would leave a decision waiting, so that making
+// it again can be put off: a part of Literal, or else bytes of Class.
+type Await struct {
+	Literal string
+	Class   Class
+	// Bytes bounds how far it may be put off.
+	Bytes int
+}
+
+// maxAwait is how much input a decision may be put off for.
+const maxAwait = 64
+
+// Take reports whether text would leave the decision waiting, and passes it if so.
+func (a *Await) Take(text []byte) bool {
+	if len(text) >= len(a.Literal) {
+		return a.Class.All(text)
+	}
+	for i, b := range text {
+		if b != a.Literal[i] {
+			return false
+		}
+	}
+	a.Literal = a.Literal[len(text):]
+	return true
+}
+
+// Stall notes that a try ran into the end of Buf.
+func (c *Cursor) Stall(a Await) {
+	if !c.Short {
+		c.Short, c.Await = true, a
+	}
+}
+
+// AwaitTagEnd says that nothing comes of a waiting decision before the next ">".
+func (c *Cursor) AwaitTagEnd() { c.Await = Await{Class: notTagEnd, Bytes: maxAwait} }
 
 // runMemo remembers long runs, in whole-input offsets. It has room for more
 // than any one decision crosses.
@@ -66,7 +104,7 @@ func (c *Cursor) Ended() bool {
 	if c.Pos < len(c.Buf) {
 		return false
 	}
-	c.Short = true
+	c.Stall(Await{})
 	return true
 }
 
@@ -90,16 +128,12 @@ func (c *Cursor) Byte(b byte) bool {
 // Literal passes lower if it comes next, in any ASCII case.
 func (c *Cursor) Literal(lower string) bool {
 	rest := c.Buf[c.Pos:]
-	if len(rest) >= len(lower) && string(rest[:len(lower)]) == lower {
-		c.Pos += len(lower)
-		return true
-	}
 	for i := range len(lower) {
 		if i == len(rest) {
-			c.Short = true
+			c.Stall(Await{Literal: lower[i:], Bytes: maxAwait})
 			return false
 		}
-		if Lower(rest[i]) != lower[i] {
+		if b := rest[i]; b != lower[i] && Lower(b) != lower[i] {
 			return false
 		}
 	}
@@ -112,7 +146,7 @@ func (c *Cursor) Again(s Span) bool {
 	rest := c.Buf[c.Pos:]
 	for i, b := range c.Bytes(s) {
 		if i == len(rest) {
-			c.Short = true
+			c.Stall(Await{})
 			return false
 		}
 		if Lower(rest[i]) != Lower(b) {
@@ -131,7 +165,7 @@ func (c *Cursor) Take(class Class, limit int) (Span, bool) {
 		return Span{}, false
 	}
 	if n == len(rest) {
-		c.Short = true
+		c.Stall(Await{Class: class, Bytes: limit - n + 1})
 	}
 	c.Pos += n
 	return Span{c.Pos - n, c.Pos}, n > 0
@@ -148,7 +182,7 @@ func (c *Cursor) Skip(class Class) int {
 			c.skipLong(class)
 		}
 	}
-	c.Short = true
+	c.Stall(Await{Class: class, Bytes: maxAwait})
 	return c.Pos - start
 }
 
@@ -172,6 +206,15 @@ func (c *Cursor) skipLong(class Class) {
 	c.Pos = min(run.End-c.Base, len(c.Buf))
 	c.Pos += class.Run(c.Buf[c.Pos:])
 	run.End = c.Base + c.Pos
+}
+
+// RunEnd returns the end of the run of backticks or tildes at pos, or else pos+1.
+func (c *Cursor) RunEnd(pos int) int {
+	mark := c.Buf[pos]
+	for pos++; pos < len(c.Buf) && c.Buf[pos] == mark && (Backtick | Tilde).Has(mark); {
+		pos++
+	}
+	return pos
 }
 
 // LineEnd reports whether only blanks are left on the line, and passes them.

@@ -1,21 +1,61 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Traits says what kinds of byte a text holds.
+type Traits uint8
+
+// The traits.
+const (
+	Stop      Traits = 1 << iota // one of a set of Stops
+	Multibyte                    // not ASCII
+	Control                      // below the space
+	Escaped                      // a quote or backslash, which JSON escapes
+)
 
 // Stops is a small set of bytes to search for.
 type Stops struct {
-	Has  [256]bool
-	list []byte
+	traits [256]Traits
+	list   []byte
+}
+
+// NewStops returns the set of those bytes.
+func NewStops(members string) *Stops {
+	s := &Stops{}
+	for _, b := range []byte(members) {
+		s.Add(b)
+	}
+	return s
 }
 
 // Add puts b in the set, in both ASCII cases.
 func (s *Stops) Add(b byte) {
-	for candidate := range len(s.Has) {
-		if c := byte(candidate); Lower(c) == Lower(b) && !s.Has[c] {
-			s.Has[c] = true
+	for i := range s.traits {
+		c := byte(i)
+		switch {
+		case c >= utf8.RuneSelf:
+			s.traits[c] |= Multibyte
+		case c < ' ':
+			s.traits[c] |= Control
+		case c == '"' || c == '\\':
+			s.traits[c] |= Escaped
+		}
+		if Lower(c) == Lower(b) && s.traits[c]&Stop == 0 {
+			s.traits[c] |= Stop
 			s.list = append(s.list[:len(s.list):len(s.list)], c)
 		}
 	}
+}
+
+// Traits returns the traits of all of a short text's bytes.
+func (s *Stops) Traits(text []byte) (all Traits) {
+	for _, b := range text {
+		all |= s.traits[b]
+	}
+	return all
 }
 
 // A Finder finds the next of a set of bytes, moving forward through one input.
@@ -43,7 +83,7 @@ func (f *Finder) Next(c *Cursor, stops *Stops, pos int) int {
 		end = min(end, pos+near)
 	}
 	for ; pos < end; pos++ {
-		if stops.Has[buf[pos]] {
+		if stops.traits[buf[pos]]&Stop != 0 {
 			return pos
 		}
 	}

@@ -85,14 +85,16 @@ func (c *Cursor) samePrefix(own Span) bool {
 // attributes passes a tag's attributes and its ">" or "/>".
 func (c *Cursor) attributes(tag *Tag) bool {
 	// Hiding the input past the limit bounds every scan below at once.
-	whole, wasShort := c.Buf, c.Short
+	whole, start, wasShort, awaited := c.Buf, c.Pos, c.Short, c.Await
 	limited := len(whole)-c.Pos > maxAttributes
 	if limited {
 		c.Buf = whole[:c.Pos+maxAttributes]
 	}
 	ok := c.attributeList(tag)
 	if limited {
-		c.Buf, c.Short = whole, wasShort
+		c.Buf, c.Short, c.Await = whole, wasShort, awaited
+	} else if c.Short && !wasShort && c.Pos > start {
+		c.Await = Await{Class: InTag, Bytes: min(maxAwait, start+maxAttributes-len(whole))}
 	}
 	return ok
 }
