@@ -78,7 +78,7 @@ func declaredTypes(keyword *jsontree.Value) (Types, error) {
 
 // namedType also knows Gemini's upper case, and the Python names of hand-written schemas.
 func namedType(name string) (Types, error) {
-	switch strings.ToLower(name) {
+	switch strings.ToLower(strings.TrimSpace(name)) {
 	case "null", "none":
 		return Null, nil
 	case "boolean", "bool":

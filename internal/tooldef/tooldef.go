@@ -12,9 +12,8 @@ import (
 )
 
 var (
-	listKeys   = []string{"tools", "functions", "functionDeclarations", "function_declarations"}
-	schemaKeys = []string{"input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema", "parameters"}
-	// Keys under which a JSON-RPC response, Bedrock and Gemini's SDKs keep the above.
+	listKeys = []string{"tools", "functions", "functionDeclarations", "function_declarations"}
+	// Keys under which a JSON-RPC response, Bedrock and Gemini's SDKs keep a list.
 	wrapperKeys = []string{"result", "toolConfig", "config"}
 )
 
@@ -59,7 +58,7 @@ func (r *reader) read(v *jsontree.Value, outermost bool) error {
 		return r.errorAt(v, fmt.Sprintf("found %v in place of a tool or a list of tools", v.Kind()))
 	}
 
-	if v.First(schemaKeys...) == nil {
+	if v.Get("name") == nil || schemaOf(v) == nil {
 		if found, err := r.readLists(v); found {
 			return err
 		}
@@ -70,7 +69,7 @@ func (r *reader) read(v *jsontree.Value, outermost bool) error {
 	switch {
 	case isBuiltIn(v, outermost):
 		return nil
-	case !outermost || v.Get("name") != nil || v.First(schemaKeys...) != nil:
+	case !outermost || v.Get("name") != nil || schemaOf(v) != nil:
 		return r.readTool(v)
 	case v.Get("error").Given():
 		return r.errorAt(v, fmt.Sprintf("found an error response in place of tools: %.200q", v.Get("error").Minified()))
@@ -105,10 +104,7 @@ func (r *reader) readTool(v *jsontree.Value) error {
 		return r.errorAt(v, fmt.Sprintf("tool %d has no name", len(r.tools)+1))
 	}
 	tool := &schema.Tool{Name: name.Text(), Description: v.Get("description").Text()}
-	source := v.First(schemaKeys...)
-	if source == nil {
-		source = v.First("schema")
-	}
+	source := schemaOf(v)
 	if inner := source.Get("json"); v.Key == "toolSpec" && inner != nil {
 		source = inner
 	}
@@ -121,18 +117,30 @@ func (r *reader) readTool(v *jsontree.Value) error {
 	return nil
 }
 
+// schemaOf returns a tool's schema, or nil. Its key may be spelled in any case,
+// since a schema that went unnoticed would let any arguments through.
+func schemaOf(tool *jsontree.Value) *jsontree.Value {
+	for _, member := range tool.Children() {
+		switch strings.ReplaceAll(strings.ToLower(member.Key), "_", "") {
+		case "inputschema", "parameters", "parametersjsonschema", "schema":
+			if member.Given() {
+				return member
+			}
+		}
+	}
+	return nil
+}
+
 // isBuiltIn reports whether v is a tool that the provider defines, and that so
 // has no schema to read. Anthropic and OpenAI give those a type of their own;
 // Gemini and Bedrock write them as {"googleSearch": {}}.
 func isBuiltIn(v *jsontree.Value, outermost bool) bool {
-	if v.First("input_schema", "inputSchema") != nil {
+	if v.Get("name") != nil && schemaOf(v) != nil {
 		return false
 	}
 	switch kind := strings.ToLower(v.Get("type").Text()); kind {
 	case "function", "object":
 		return false
-	case "custom": // OpenAI's takes free text, not arguments
-		return v.First(schemaKeys...) == nil
 	case "":
 	default:
 		return true
@@ -141,11 +149,11 @@ func isBuiltIn(v *jsontree.Value, outermost bool) bool {
 		if member.Given() && member.Kind() != jsontree.Object {
 			return false
 		}
-		if member.First(schemaKeys...) != nil || member.Get("description") != nil {
+		if schemaOf(member) != nil || member.Get("description") != nil {
 			return false // a tool under its name, which must not vanish
 		}
 	}
-	return !outermost && len(v.Children()) > 0 && v.First(schemaKeys...) == nil
+	return !outermost && len(v.Children()) > 0 && schemaOf(v) == nil
 }
 
 func (r *reader) errorAt(v *jsontree.Value, cause string) error {
