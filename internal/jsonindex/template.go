@@ -19,15 +19,18 @@ type hole struct {
 }
 
 // Learn takes the object that holds the string wanted as its model. Besides that
-// string, the root's scalar members for whose key varies is true may differ.
+// string, every scalar may differ that is or lies in a member for whose key varies is true.
 func (t *Template) Learn(wanted Value, varies func(key []byte) bool) {
-	t.model, t.holes = append(t.model[:0], wanted.index.data...), t.holes[:0]
-	wantedStart, wantedEnd := wanted.Span()
-	for _, member := range (Value{wanted.index, 0}).All() {
-		if start, end := member.Span(); start <= wantedStart && wantedEnd <= end {
-			t.holes = append(t.holes, hole{wantedStart, wantedEnd, true})
-		} else if member.Kind() < Array && varies(member.Key()) {
-			t.holes = append(t.holes, hole{start, end, false})
+	x := wanted.index
+	t.model, t.holes = append(t.model[:0], x.data...), t.holes[:0]
+	var varyingEnd int32 // the nodes before this one lie in a member that varies
+	for i, n := range x.nodes {
+		v := Value{x, int32(i)}
+		if v.node >= varyingEnd && varies(x.data[n.keyStart:n.keyEnd]) {
+			varyingEnd = n.next
+		}
+		if v == wanted || v.node < varyingEnd && v.Kind() < Array {
+			t.holes = append(t.holes, hole{int(n.start), int(n.end), v == wanted})
 		}
 	}
 	var ok bool

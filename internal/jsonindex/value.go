@@ -75,10 +75,22 @@ func (v Value) Get(key string) Value {
 		return Value{}
 	}
 	x := v.index
-	for i, end := v.node+1, x.nodes[v.node].next; i < end; i = x.nodes[i].next {
-		written := x.data[x.nodes[i].keyStart:x.nodes[i].keyEnd]
-		if string(written) == key || x.escapedKeys && decodeString(written) == key {
-			return Value{x, i}
+	nodes, size := x.nodes[:x.nodes[v.node].next], int32(len(key))
+	if x.escapedKeys {
+		return v.getEscaped(key)
+	}
+	for i := int(v.node) + 1; i < len(nodes); i = int(nodes[i].next) {
+		if n := &nodes[i]; n.keyEnd-n.keyStart == size && string(x.data[n.keyStart:n.keyEnd]) == key {
+			return Value{x, int32(i)}
+		}
+	}
+	return Value{}
+}
+
+func (v Value) getEscaped(key string) Value {
+	for _, member := range v.All() {
+		if decodeString(member.Key()) == key {
+			return member
 		}
 	}
 	return Value{}

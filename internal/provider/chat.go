@@ -15,21 +15,9 @@ func isChat(payload jsonindex.Value) bool {
 
 // chat reads a chunk, or the whole body, of Chat Completions or legacy completions.
 func (d *Decoder) chat(payload jsonindex.Value) bool {
-	usage := payload.Get("usage")
-	if !usage.Exists() {
-		usage = payload.Get("x_groq").Get("usage")
-	}
-	if usage.Exists() {
-		d.usage = Usage{
-			Input:     usage.Get("prompt_tokens").Int(0),
-			Output:    usage.Get("completion_tokens").Int(0),
-			Cached:    usage.Get("prompt_tokens_details").Get("cached_tokens").Int(usage.Get("prompt_cache_hit_tokens").Int(0)),
-			Reasoning: usage.Get("completion_tokens_details").Get("reasoning_tokens").Int(0),
-		}
-	}
 	choices := payload.Get("choices")
 	if choices.Kind() != jsonindex.Array {
-		return usage.Exists() && d.recognised
+		return d.hasUsage && d.recognised
 	}
 
 	choice := firstChoice(choices)
@@ -117,4 +105,20 @@ func (d *Decoder) chatCall(entry, function jsonindex.Value, isDelta bool) {
 		d.argumentsDelta(call, f.arguments)
 	}
 	d.calls.advance()
+}
+
+func (d *Decoder) chatUsage(payload jsonindex.Value) bool {
+	usage := payload.Get("usage")
+	if usage.Kind() != jsonindex.Object {
+		usage = payload.Get("x_groq").Get("usage")
+	}
+	if usage.Kind() == jsonindex.Object {
+		d.usage = Usage{
+			Input:     usage.Get("prompt_tokens").Int(0),
+			Output:    usage.Get("completion_tokens").Int(0),
+			Cached:    usage.Get("prompt_tokens_details").Get("cached_tokens").Int(usage.Get("prompt_cache_hit_tokens").Int(0)),
+			Reasoning: usage.Get("completion_tokens_details").Get("reasoning_tokens").Int(0),
+		}
+	}
+	return usage.Kind() == jsonindex.Object
 }

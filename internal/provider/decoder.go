@@ -33,9 +33,11 @@ type Decoder struct {
 	channels [2]jsonindex.Unescaper
 	calls    queue
 	// The last payload, if it was one delta and nothing more, and where that delta went.
-	template jsonindex.Template
-	last     delta
-	deltas   int // in the payload being read
+	template    jsonindex.Template
+	last        delta
+	deltas      int // in the payload being read
+	hasUsage    bool
+	unreadUsage []byte // the last payload that matched the template, if that has usage
 
 	ending      Ending
 	marked      bool // the end mark has come, though usage may follow
@@ -75,7 +77,7 @@ func NewDecoder(body io.Reader, sink Sink, config Config) *Decoder {
 // Ending returns how the reply ended. After a failure its Stop is unknown.
 func (d *Decoder) Ending() Ending { return d.ending }
 
-// Usage returns the token counts seen so far.
+// Usage returns the token counts, which may lag until the reply is over.
 func (d *Decoder) Usage() Usage { return d.usage }
 
 // Next reads one payload, or one read of plain text, into the sink. When the
@@ -109,6 +111,7 @@ func (d *Decoder) finish(err error) error {
 	if failure, ok := d.err.(*Failure); ok {
 		err, d.err = failure, nil
 	}
+	d.catchUp()
 	failed := err != io.EOF || d.err != nil
 	if failed {
 		d.ending.Stop, d.ending.Short = StopUnknown, true
@@ -135,6 +138,8 @@ func (d *Decoder) inputEnded(err error) error {
 	switch {
 	case err == sse.ErrTooLarge:
 		return &Failure{Kind: TooLarge, Message: fmt.Sprintf("one event is larger than %d bytes (MaxEventBytes)", d.config.MaxEventBytes)}
+	case err == sse.ErrColoured:
+		return malformed("%v", err)
 	case d.marked:
 		return io.EOF
 	case err != io.EOF:
@@ -155,6 +160,9 @@ func (d *Decoder) repeat(data []byte) bool {
 	if len(escaped) == 0 {
 		return false
 	}
+	if d.hasUsage {
+		d.unreadUsage = append(d.unreadUsage[:0], data...)
+	}
 	if call := d.last.call; call != nil {
 		d.calls.add(call, call.unescaper.Decode(escaped))
 	} else {
@@ -163,10 +171,27 @@ func (d *Decoder) repeat(data []byte) bool {
 	return true
 }
 
-// varies reports whether a payload's member changes from event to event, and is read by no protocol.
+// catchUp reads the running totals in the last payload that repeat took, since only the last count.
+func (d *Decoder) catchUp() {
+	if len(d.unreadUsage) == 0 {
+		return
+	}
+	if payload, err := d.index.Parse(d.unreadUsage); err == nil {
+		d.readUsage(payload)
+	}
+	d.unreadUsage = d.unreadUsage[:0]
+}
+
+// readUsage reads the counts of the protocols that may send them with every delta, and reports whether there were any.
+func (d *Decoder) readUsage(payload jsonindex.Value) bool {
+	return d.protocol == Chat && d.chatUsage(payload) || d.protocol == Gemini && d.geminiUsage(payload)
+}
+
+// varies reports whether a member changes from event to event, and has no bearing on the reply.
 func varies(key []byte) bool {
 	switch string(key) {
-	case "obfuscation", "sequence_number", "created", "created_at", "p":
+	case "obfuscation", "sequence_number", "created", "created_at", "p",
+		"usage", "usageMetadata", "timings", "tokens", "tokens_predicted", "reasoning_details":
 		return true
 	}
 	return false
@@ -175,6 +200,7 @@ func varies(key []byte) bool {
 // payload reads one JSON payload. If unended, the input stopped in it or straight after it.
 func (d *Decoder) payload(event, data []byte, unended bool) error {
 	d.template.Forget()
+	d.catchUp()
 	d.sawJSON, d.deltas, d.last = true, 0, delta{}
 	payload, err := d.index.Parse(data)
 	switch {
@@ -186,6 +212,7 @@ func (d *Decoder) payload(event, data []byte, unended bool) error {
 	if d.protocol == Any {
 		d.protocol = identify(payload)
 	}
+	d.hasUsage = d.readUsage(payload)
 	known := d.read(payload)
 	// An error may share its payload with text and a stop reason, so it is looked for last.
 	if failure := ErrorIn(payload); failure != nil {

@@ -61,7 +61,7 @@ func excerpt(data []byte) string {
 func ErrorIn(payload jsonindex.Value) *Failure {
 	inner := payload.Get("error")
 	switch {
-	case inner.First().Exists() || len(inner.Get("message").Escaped()) > 0:
+	case hasContent(inner):
 		return reported(inner)
 	case len(inner.Escaped()) > 0:
 		return &Failure{Kind: Reported, Message: inner.Text(), Type: payload.Get("error_type").Text()}
@@ -69,6 +69,16 @@ func ErrorIn(payload jsonindex.Value) *Failure {
 		return reported(payload)
 	}
 	return nil
+}
+
+// hasContent tells an error object from the blank one that some servers put in every payload.
+func hasContent(object jsonindex.Value) bool {
+	for _, member := range object.All() {
+		if raw := string(member.Raw()); raw != "null" && raw != `""` && raw != "0" {
+			return true
+		}
+	}
+	return false
 }
 
 // isGatewayError reports whether a payload of no protocol is the kind of error

@@ -31,15 +31,6 @@ func (d *Decoder) gemini(payload jsonindex.Value) bool {
 	if reason := payload.Get("promptFeedback").Get("blockReason").Text(); reason != "" {
 		d.ending, d.marked = Ending{Stop: StopFiltered, Word: reason, Short: true}, true
 	}
-	if usage := payload.Get("usageMetadata"); usage.Get("promptTokenCount").Exists() {
-		thoughts := usage.Get("thoughtsTokenCount").Int(0)
-		d.usage = Usage{
-			Input:     usage.Get("promptTokenCount").Int(0),
-			Output:    usage.Get("candidatesTokenCount").Int(0) + thoughts,
-			Cached:    usage.Get("cachedContentTokenCount").Int(0),
-			Reasoning: thoughts,
-		}
-	}
 	return candidate.Exists() || isGemini(payload)
 }
 
@@ -52,4 +43,18 @@ func (d *Decoder) geminiCall(part, function jsonindex.Value) {
 	head := Call{ID: function.Get("id").Text(), Name: function.Get("name").Text(), Payload: bytes.Clone(part.Raw())}
 	d.wholeCall(head, function.Get("args"))
 	d.calls.nextBlock() // the server sends only calls that the model finished
+}
+
+func (d *Decoder) geminiUsage(payload jsonindex.Value) bool {
+	usage := payload.Get("usageMetadata")
+	if usage.Get("promptTokenCount").Exists() {
+		thoughts := usage.Get("thoughtsTokenCount").Int(0)
+		d.usage = Usage{
+			Input:     usage.Get("promptTokenCount").Int(0),
+			Output:    usage.Get("candidatesTokenCount").Int(0) + thoughts,
+			Cached:    usage.Get("cachedContentTokenCount").Int(0),
+			Reasoning: thoughts,
+		}
+	}
+	return usage.Exists()
 }

@@ -1,7 +1,13 @@
 // Package sse splits a stream into server-sent events by the WHATWG rules.
 package sse
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+)
+
+// ErrColoured reports a line that a terminal's colour code opens. Skipped as an unknown field, its data would be lost unseen.
+var ErrColoured = errors.New("a line starts with a terminal escape code; save the response without colours")
 
 // BOM is the byte order mark that may open a UTF-8 stream.
 const BOM = "\xef\xbb\xbf"
@@ -33,7 +39,7 @@ type Reader struct {
 func NewReader(in *Buffer) *Reader { return &Reader{in: in} }
 
 // Next returns the next event that has a data field, as soon as its blank line
-// is read. Its error is [ErrTooLarge] or the source's, which is io.EOF at the end.
+// is read. Its error is [ErrTooLarge], [ErrColoured] or the source's, which is io.EOF at the end.
 func (r *Reader) Next() (Event, error) {
 	r.name, r.data, r.hasData = r.name[:0], r.data[:0], false
 	for r.err == nil {
@@ -48,6 +54,8 @@ func (r *Reader) Next() (Event, error) {
 		switch {
 		case len(r.data) > r.in.limit:
 			r.err = ErrTooLarge
+		case hasPrefix(line, "\x1b["):
+			r.err = ErrColoured
 		case r.hasData && (len(line) == 0 || r.err != nil):
 			unended := r.err != nil
 			return Event{Name: r.name, Data: r.data, Unended: unended, MidLine: unended && isData}, nil

@@ -112,7 +112,7 @@ func FuzzFraming(f *testing.F) {
 		if diff := cmp.Diff(whole, bytewise); diff != "" {
 			t.Fatalf("(-whole +bytewise):\n%s", diff)
 		}
-		if diff := cmp.Diff(byTheStandard(input), whole); diff != "" && !strings.Contains(input, "error") {
+		if diff := cmp.Diff(byTheStandard(input), whole); diff != "" && !strings.Contains(input, "error") && !strings.Contains(input, "\x1b[") {
 			t.Fatalf("(-standard +got):\n%s", diff)
 		}
 	})

@@ -38,13 +38,13 @@ func padding(n int) string { return "aB3dE5fG7hJ9kLmN"[n%5 : 5+n*7%11] }
 const chatHead = `data: {"id":"chatcmpl-0123456789abcdefghijklmnopqrs","object":"chat.completion.chunk","created":1760000000,` +
 	`"model":"gpt-4o-2024-08-06","service_tier":"default","system_fingerprint":"fp_0123456789",`
 
-func chatProtocol(name string, usage func(n int) string) protocol {
+func chatProtocol(name string, extra func(n int) string) protocol {
 	return protocol{
 		name: name,
 		last: chatHead + `"choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n",
 		event: func(n int, quoted string) string {
 			return fmt.Sprintf(chatHead+`"choices":[{"index":0,"delta":{"content":%s},"logprobs":null,"finish_reason":null}],`+
-				`"usage":%s,"obfuscation":%q}`+"\n\n", quoted, usage(n), padding(n))
+				`%s,"obfuscation":%q}`+"\n\n", quoted, extra(n), padding(n))
 		},
 		sdk: func(body io.Reader, text []byte) ([]byte, error) {
 			stream := openaisse.NewStream[openai.ChatCompletionChunk](openaisse.NewDecoder(response(body)), nil)
@@ -57,9 +57,10 @@ func chatProtocol(name string, usage func(n int) string) protocol {
 }
 
 var protocols = []protocol{
-	chatProtocol("chat", func(int) string { return "null" }),
-	// Running totals make every event differ from the last, so each is parsed in full.
-	chatProtocol("chat-usage", func(n int) string { return fmt.Sprintf(`{"prompt_tokens":9,"completion_tokens":%d}`, n) }),
+	chatProtocol("chat", func(int) string { return `"usage":null` }),
+	chatProtocol("chat-usage", func(n int) string { return fmt.Sprintf(`"usage":{"prompt_tokens":9,"completion_tokens":%d}`, n) }),
+	// The worst case: an unknown field makes every event differ from the last, so each is parsed in full.
+	chatProtocol("chat-unlike", func(n int) string { return fmt.Sprintf(`"trace":%d`, n) }),
 	{
 		name: "responses",
 		last: "event: response.completed\n" + `data: {"type":"response.completed","response":{"status":"completed"}}` + "\n\n",
