@@ -23,15 +23,21 @@ type queuedCall struct {
 	flaw            Flaw
 	next            *queuedCall
 
-	size   int // of the arguments so far
-	extent jsonindex.Extent
-	whole  bool // the arguments' brackets have closed; followed only for a call with no id
+	size    int             // of the arguments so far
+	opening [len("{}")]byte // their first bytes
+	extent  jsonindex.Extent
+	whole   bool // the arguments' brackets have closed; followed only for a call with no id
 
 	nameOpen bool // more of the name may come
 	begun    bool // the sink has it
 	sealed   bool // no more arguments come
 	retired  bool // the sink is done with it
 	surplus  bool // arguments came after that
+}
+
+// emptyObject reports whether the arguments so far are {}, which some servers follow with the real ones.
+func (c *queuedCall) emptyObject() bool {
+	return c.size == len(c.opening) && string(c.opening[:]) == "{}"
 }
 
 // A queue hands interleaved calls to a sink one at a time. The first call
@@ -98,6 +104,10 @@ func (q *queue) add(call *queuedCall, arguments []byte) {
 	if len(arguments) == 0 || *q.err != nil {
 		return
 	}
+	if call.emptyObject() {
+		call.whole, call.extent = false, jsonindex.Extent{}
+	}
+	copy(call.opening[min(call.size, len(call.opening)):], arguments)
 	call.size += len(arguments)
 	call.nameOpen = false
 	if call.ID == "" && !call.whole {
@@ -141,12 +151,17 @@ func (q *queue) advance() {
 		if call.Name != "" && !call.nameOpen && call.flaw == 0 {
 			q.begin()
 		}
-		settled := call.flaw != 0 || call.next != nil && (call.sealed || call.begun && q.sink.CallDone())
-		if !settled {
+		if call.flaw == 0 && (call.next == nil || !q.settled(call)) {
 			return
 		}
 		q.retire(StopToolCalls)
 	}
+}
+
+// settled reports whether the first call can make way for the one behind it.
+func (q *queue) settled(call *queuedCall) bool {
+	overtaken := call.emptyObject() && call.next.size > call.size
+	return call.sealed || call.begun && (overtaken || q.sink.CallDone())
 }
 
 // begin gives the first call to the sink, unless it has it.
@@ -198,11 +213,12 @@ func (q *queue) retire(stop Stop) {
 // failure can have cut any, and then none behind it runs: the calls delivered
 // are always the first of those that the whole reply holds.
 func (q *queue) finish(stop Stop, failed bool) {
-	for behindCut := false; *q.err == nil && q.head != nil; behindCut = failed {
+	for behindCut := false; *q.err == nil && q.head != nil; {
 		call := q.head
 		if behindCut && call.flaw == 0 {
 			call.flaw = FlawCut
 		}
+		behindCut = behindCut || failed && !call.emptyObject()
 		if call.next != nil && call.size == 0 && !failed {
 			q.retire(StopToolCalls)
 		} else {

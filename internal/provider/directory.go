@@ -84,7 +84,7 @@ func (d *directory) find(f fragment) *queuedCall {
 			return call // the name comes in pieces
 		}
 		return nil
-	case call.whole && (bytes.HasPrefix(arguments, []byte("{")) || len(arguments) == 0 && f.index == noIndex) && (call.size > len("{}") || string(arguments) == "{}"):
+	case call.whole && (bytes.HasPrefix(arguments, []byte("{")) || len(arguments) == 0 && f.index == noIndex) && (!call.emptyObject() || string(arguments) == "{}"):
 		return nil // the same tool again, from a server that gives no ids
 	}
 	return call
