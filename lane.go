@@ -16,6 +16,11 @@ type lane struct {
 	stops *scan.Stops
 	// end is the size that the held input must stay below.
 	end int
+	// A value's lanes work on the machine's own state: how far the value is
+	// written and, in quotes, its decoder.
+	pos    *int
+	quoted *jsonscan.String
+	slips  *jsonscan.Slips
 }
 
 type laneKind uint8
@@ -29,7 +34,7 @@ const (
 )
 
 // maxLaneWrite is the size past which vector searches beat a lane's byte loop.
-const maxLaneWrite = 24
+const maxLaneWrite = 64
 
 // quotedStops holds, for each byte that opens a string's closer, where plain text ends.
 var quotedStops = [...]*scan.Stops{'"': scan.NewStops(`"\`), '\'': scan.NewStops(`'\`), '<': scan.NewStops("<")}
@@ -59,33 +64,20 @@ func (p *Parser) chooseValueLane() {
 		return
 	}
 	k.record.parameter = parameter
-	str, pos := k.json.InString(), k.json.Pos
 	switch {
 	case p.state == inElement && k.phase == elementInValue:
 		if k.raw.InText() {
-			l.kind, l.stops = rawLane, &k.row.Stops
+			l.kind, l.stops, l.pos = rawLane, &k.row.Stops, &k.raw.Sent
 		}
 		return
 	case p.state == inCompact && k.phase == compactInQuoted:
-		str, pos = &k.words.quoted, p.pos
-	}
-	if str != nil && pos == len(p.held) {
-		l.kind, l.stops = quotedLane, quotedStops[str.Quote()]
-	}
-}
-
-// leaveLane moves the machine past what the lane wrote for it.
-func (p *Parser) leaveLane() {
-	switch k := p.call; {
-	case p.lane.kind == rawLane:
-		k.raw.Pos = len(p.held)
-	case p.lane.kind != quotedLane:
-	case p.state == inCompact && k.phase == compactInQuoted:
-		p.pos = len(p.held)
+		l.quoted, l.pos, l.slips = &k.words.quoted, &p.pos, &k.words.slips
 	default:
-		k.json.Pos = len(p.held)
+		l.quoted, l.pos, l.slips = k.json.InString(), &k.json.Pos, &k.json.Slips
 	}
-	p.lane.kind = noLane
+	if l.quoted != nil {
+		l.kind, l.stops = quotedLane, quotedStops[l.quoted.Quote()]
+	}
 }
 
 // writeText is the text lane.
@@ -111,30 +103,25 @@ func (p *Parser) writeText(data []byte) (int, error) {
 
 // writeValue is the raw and the quoted lane.
 func (p *Parser) writeValue(data []byte) (int, error) {
-	k, n := p.call, len(data)
-	traits := p.lane.stops.Traits(data)
-	if traits&scan.Stop != 0 || traits&scan.Control != 0 && p.lane.kind == quotedLane ||
-		traits&scan.Multibyte != 0 && !utf8.Valid(data) || len(p.held)+n > min(p.lane.end, cap(p.held)) {
+	k, l, n, from := p.call, &p.lane, len(data), len(p.held)
+	traits := l.stops.Traits(data)
+	if from+n > l.end || traits&scan.Multibyte != 0 && !utf8.Valid(data) {
 		return p.write(data)
 	}
-	from := len(p.held)
 	p.held = scan.AppendShort(p.held, data)
-	text, escape := data, traits&(scan.Control|scan.Escaped) != 0
-	if p.lane.kind == rawLane {
-		if traits&scan.Control != 0 || k.raw.Sent < from {
-			p.cur.Buf = p.held
-			if text, escape = k.raw.TakeCertain(), true; len(text) == 0 {
-				return n, nil
-			}
-		} else {
-			k.raw.Sent = from + n
-		}
-	}
-	sent := len(k.args.Out)
-	if escape {
-		k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
+	text, sent := data, len(k.args.Out)
+	if traits&^scan.Multibyte == 0 && *l.pos == from {
+		*l.pos = from + n
+		k.args.Out = scan.AppendShort(k.args.Out, data)
 	} else {
-		k.args.Out = scan.AppendShort(k.args.Out, text)
+		var ok bool
+		if text, ok = p.decodeHeld(traits); !ok {
+			p.held = p.held[:from]
+			return p.write(data)
+		} else if len(text) == 0 {
+			return n, nil
+		}
+		k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
 	}
 	end := p.cur.Base + from + n
 	err := p.emit(newEvent(EventValueDelta, text, k.record, end))
@@ -146,6 +133,23 @@ func (p *Parser) writeValue(data []byte) (int, error) {
 		return n, p.stopWith(err)
 	}
 	return n, nil
+}
+
+// decodeHeld returns what is new and certain of the value, unless the write may end it.
+func (p *Parser) decodeHeld(traits scan.Traits) (text []byte, ok bool) {
+	l := &p.lane
+	if l.kind == rawLane {
+		if traits&scan.Stop != 0 {
+			return nil, false
+		}
+		p.cur.Buf = p.held
+		return p.call.raw.TakeCertain(), true
+	}
+	text, next, done := l.quoted.Read(p.held, *l.pos, l.slips)
+	if !done {
+		*l.pos = next
+	}
+	return text, !done
 }
 
 // writeWaiting is the wait lane: it holds what cannot settle the open decision.

@@ -90,6 +90,10 @@ func (p *Parser) lexProse() bool {
 		if p.pos = p.finder.Next(c, stops, p.pos); p.pos == len(c.Buf) {
 			return p.pause()
 		}
+		if next := p.skipHarmless(); next > p.pos {
+			p.pos = next
+			continue
+		}
 		selected := p.selected
 		if !p.firstOnLine(p.pos) {
 			selected &^= p.set.Thinking
@@ -110,6 +114,25 @@ func (p *Parser) lexProse() bool {
 			p.pos++
 		}
 	}
+}
+
+// skipHarmless returns the end of what plainly opens nothing at pos: a near miss,
+// or a short code span. Markdown is full of both.
+func (p *Parser) skipHarmless() int {
+	buf, pos := p.cur.Buf, p.pos
+	switch {
+	case p.set.MayOpen(buf[pos:], p.selected) || buf[pos] == '{':
+		return pos
+	case buf[pos] != '`' && buf[pos] != '~':
+		return pos + 1
+	case buf[pos+1] == buf[pos]:
+		return pos
+	case buf[pos] == '~':
+		return pos + 1
+	case pos > 0 && (buf[pos-1] == ' ' || buf[pos-1] == '('):
+		return pos + fence.ShortSpan(buf[pos:])
+	}
+	return pos
 }
 
 // cutWhileUndecided makes the rest of the input text if its end may have cut an

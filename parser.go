@@ -124,10 +124,9 @@ const maxAppend = 32 << 10
 
 // feed reads as much of data as the limit allows, and returns how much that is.
 func (p *Parser) feed(data []byte) int {
-	p.leaveLane()
 	room := p.maxBytes - len(p.held)
 	if room == 0 {
-		p.err = fmt.Errorf("%w: the call or undecided text at byte %d is longer than %d bytes (MaxCallBytes)", ErrLimit, p.cur.Base, p.maxBytes)
+		p.stopWith(fmt.Errorf("%w: the call or undecided text at byte %d is longer than %d bytes (MaxCallBytes)", ErrLimit, p.cur.Base, p.maxBytes))
 		return 0
 	}
 	data = data[:min(len(data), room)]
@@ -150,7 +149,7 @@ func (p *Parser) feed(data []byte) int {
 // A second Finish or Close does nothing.
 func (p *Parser) Finish(stop Stop) error {
 	if p.err == nil {
-		p.leaveLane()
+		p.lane.kind = noLane
 		p.cur.Buf, p.cur.EOF, p.stop = p.held, true, stop
 		p.run()
 		if p.err == nil {

@@ -84,6 +84,10 @@ func (p *Parser) lexQuoted() bool {
 			return p.pauseQuoted()
 		}
 		c.Seek(p.pos)
+		if b := c.Buf[p.pos]; p.state == inBlock && b != '`' && b != '~' && !p.set.MayOpen(c.Buf[p.pos:], p.selected) {
+			p.pos++
+			continue
+		}
 		closed := p.quoteCloser()
 		switch {
 		case c.Waiting():

@@ -47,6 +47,9 @@ func (o *Opening) Rebase() {
 // describes it in o. Like any decision, it is void if the cursor is Waiting.
 func (s *Set) Probe(c *scan.Cursor, selected Mask, tools *schema.Set, o *Opening) bool {
 	start := c.Pos
+	if !s.MayOpen(c.Buf[start:], selected) {
+		return false
+	}
 	for m := s.candidates(c, selected); m != 0 && !c.Waiting(); m &= m - 1 {
 		i := bits.TrailingZeros64(uint64(m))
 		r := s.rows[i]

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -36,7 +37,11 @@ type Set struct {
 	// its "<" and prefix.
 	byFirst, byTag [256]Mask
 	prefixed       Mask
-	inside         [maxRows]Mask // for a Wrapping row, the rows that it may wrap
+	// heads is indexed by a hash of an opener's first bytes; headless selects
+	// the rows whose first bytes vary.
+	heads    [256]Mask
+	headless Mask
+	inside   [maxRows]Mask // for a Wrapping row, the rows that it may wrap
 }
 
 func newSet(builtin []Row) *Set {
@@ -98,6 +103,11 @@ func index(rows []*Row) *Set {
 func (s *Set) indexOpener(open scan.Pattern, bit Mask) {
 	lead := open.Lead()
 	s.Stops.Add(lead[0])
+	if head := lead + open.AfterPrefix(); len(head) >= headSize {
+		s.heads[hashHead([]byte(head))] |= bit
+	} else {
+		s.headless |= bit
+	}
 	switch after := open.AfterPrefix(); {
 	case after != "":
 		s.prefixed |= bit
@@ -124,6 +134,21 @@ func (s *Set) ClosesThinking(c *scan.Cursor, selected Mask) bool {
 		}
 	}
 	return selected&s.Harmony != 0 && c.MatchAny(harmonyEnds, nil)
+}
+
+const headSize = 4
+
+func hashHead(text []byte) byte {
+	const caseBits = 0x20202020
+	return byte((binary.LittleEndian.Uint32(text) | caseBits) * 0x9E3779B1 >> 24)
+}
+
+// MayOpen is a quick test that rules out most of the stops in prose and code.
+func (s *Set) MayOpen(text []byte, selected Mask) bool {
+	if len(text) < headSize || (s.heads[hashHead(text)]|s.headless)&selected != 0 {
+		return true
+	}
+	return text[0] == '<' && selected&s.prefixed != 0 && scan.MayBePrefix(text[1:])
 }
 
 // candidates returns the selected rows whose openers may start at the cursor.

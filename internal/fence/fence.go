@@ -89,3 +89,18 @@ func (f Fence) Closer(c *scan.Cursor) bool {
 	}
 	return closes
 }
+
+// ShortSpan returns the length of the code span that opens text, if it is short
+// and stands between single backticks; else 0.
+func ShortSpan(text []byte) int {
+	const short = 64
+	for i := 1; i < min(len(text)-1, short) && text[i] != '\n'; i++ {
+		if text[i] == '`' {
+			if text[i+1] == '`' {
+				break
+			}
+			return i + 1
+		}
+	}
+	return 0
+}

@@ -86,9 +86,10 @@ func (s *String) Read(buf []byte, pos int, slips *Slips) (text []byte, next int,
 		size := 0
 		out = append(out, buf[run:pos]...)
 		out, size = s.unescape(out, buf, pos, slips)
-		pos += size
-		run = pos
-		if size == 0 {
+		if pos += size; size > 0 && len(buf)-pos > 2*scan.WordSize {
+			out, pos = s.unescapeWords(scan.Grow(out, min(len(buf)-pos, maxPiece)), buf, pos)
+		}
+		if run = pos; size == 0 {
 			break
 		}
 	}
@@ -145,7 +146,7 @@ func hasPrefix(text []byte, prefix string) (whole, partial bool) {
 }
 
 // escapes maps, for each style, the letter after a backslash to its meaning.
-var escapes = [...][128]byte{
+var escapes = [...][256]byte{
 	JSON:      {'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f'},
 	Compact:   {'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\\': '\\', '\'': '\''},
 	Python:    {'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\\': '\\', '\'': '\'', 'b': '\b', 'f': '\f', 'a': '\a', 'v': '\v'},
@@ -160,7 +161,7 @@ func (s *String) unescape(out, buf []byte, pos int, slips *Slips) ([]byte, int) 
 		return out, 0
 	}
 	letter := rest[1]
-	if letter < utf8.RuneSelf && escapes[s.style][letter] != 0 {
+	if escapes[s.style][letter] != 0 {
 		meaning := escapes[s.style][letter]
 		if meaning < ' ' {
 			if pos == s.start+2 && isDrive(buf[s.start:pos], letter) {
@@ -283,29 +284,4 @@ func hexEscape(rest []byte, digits int) (rune, int) {
 		return 0, notAnEscape
 	}
 	return rune(value), 2 + digits
-}
-
-// AppendEscaped appends text, which is valid UTF-8, as the content of a JSON string.
-func AppendEscaped(dst, text []byte) []byte {
-	const hex = "0123456789abcdef"
-	for {
-		n := scan.Unescaped(text, '"')
-		dst = append(dst, text[:n]...)
-		if n == len(text) {
-			return dst
-		}
-		switch b := text[n]; b {
-		case '"', '\\':
-			dst = append(dst, '\\', b)
-		case '\n':
-			dst = append(dst, '\\', 'n')
-		case '\r':
-			dst = append(dst, '\\', 'r')
-		case '\t':
-			dst = append(dst, '\\', 't')
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
-		}
-		text = text[n+1:]
-	}
 }

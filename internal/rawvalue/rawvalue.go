@@ -82,8 +82,7 @@ func (r *Reader) Start(tag *scan.Tag, pos int) {
 }
 
 // InText reports whether all the input is read, so that anything but the row's
-// stops is more of the value. The caller may then write that itself, and move
-// Pos and Sent.
+// stops is more of the value. The caller may then write that itself, and move Sent.
 func (r *Reader) InText() bool { return r.phase == inText && r.Pos == len(r.Cursor.Buf) }
 
 // TakeCertain reads such input, and returns what is now certain to be the value's.
@@ -100,7 +99,7 @@ func (r *Reader) Read(normalEnd bool) Outcome {
 	if r.phase == atStart && !r.begin() || r.phase == inCDATA && !r.skipCDATA() {
 		return More
 	}
-	for {
+	for r.Pos = max(r.Pos, r.Sent); ; {
 		r.Pos = r.finder.Next(c, &r.Row.Stops, r.Pos)
 		outcome := More
 		if r.Pos < len(c.Buf) {

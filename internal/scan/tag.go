@@ -55,6 +55,12 @@ func (c *Cursor) SkipPrefix() Span {
 	return Span{start, c.Pos}
 }
 
+// MayBePrefix reports whether text, which is not empty, may start with a namespace prefix.
+func MayBePrefix(text []byte) bool {
+	n := Prefix.Run(text[:min(len(text), maxPrefix)])
+	return n == len(text) || text[n] == ':' || n == 0 && (text[0] == '|' || text[0] == "｜"[0])
+}
+
 // dsml passes "｜DSML｜", which is also seen with ASCII or doubled bars and with
 // a space after it.
 func (c *Cursor) dsml() bool {

@@ -1,0 +1,93 @@
+package scan
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// View returns the bytes of s without a copy. They must not be changed.
+func View(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// WordSize is how many bytes FirstEscaped judges at once.
+const WordSize = 8
+
+// FirstEscaped returns the index of the first control character, backslash or
+// quote in a little-endian word, or WordSize.
+func FirstEscaped(word uint64, quote byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A subtraction borrows into the high bit of the first byte below its operand.
+	found := ((word - ones*' ') | ((word ^ ones*uint64(quote)) - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs
+	return bits.TrailingZeros64(found) / 8
+}
+
+// Unescaped returns the length of the run that opens text and holds no control
+// character, backslash or quote.
+func Unescaped(text []byte, quote byte) int {
+	i := 0
+	for ; i+WordSize <= len(text); i += WordSize {
+		if n := FirstEscaped(binary.LittleEndian.Uint64(text[i:]), quote); n < WordSize {
+			return i + n
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != quote && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+// WholeRunes returns the length of text without the start of a UTF-8 character
+// that later bytes may finish.
+func WholeRunes(text []byte) int {
+	for i := len(text) - 1; i >= 0 && i > len(text)-utf8.UTFMax && text[i] >= utf8.RuneSelf; i-- {
+		if utf8.RuneStart(text[i]) {
+			if !utf8.FullRune(text[i:]) {
+				return i
+			}
+			break
+		}
+	}
+	return len(text)
+}
+
+// Append is append with a capacity that doubles at any size, so that a growing
+// buffer is copied twice at most, where append would copy it five times.
+func Append(dst, text []byte) []byte {
+	if len(text) > cap(dst)-len(dst) {
+		dst = Grow(dst, len(text))
+	}
+	return append(dst, text...)
+}
+
+// Grow returns buf with room for at least n more bytes.
+func Grow(buf []byte, n int) []byte {
+	if n <= cap(buf)-len(buf) {
+		return buf
+	}
+	return append(make([]byte, 0, max(2*cap(buf), len(buf)+n, 64)), buf...)
+}
+
+// AppendShort is Append for a few bytes, which a loop copies faster than a call does.
+func AppendShort(dst, text []byte) []byte {
+	n := len(dst)
+	if len(text) > cap(dst)-n {
+		return Append(dst, text)
+	}
+	dst = dst[:n+len(text)]
+	for i, b := range text {
+		dst[n+i] = b
+	}
+	return dst
+}
+
+// EndsAtLineStart reports whether only blanks follow the last line break, given
+// whether that was so before text.
+func EndsAtLineStart(text []byte, before bool) bool {
+	for i := len(text) - 1; i >= 0; i-- {
+		if !Blank.Has(text[i]) {
+			return text[i] == '\n'
+		}
+	}
+	return before
+}
