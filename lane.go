@@ -63,7 +63,7 @@ func (p *Parser) chooseValueLane() {
 	if !ok || !k.started || k.args.Fault.Code != args.OK {
 		return
 	}
-	k.record.parameter = parameter
+	k.record.parameter, l.end = parameter, min(l.end, cap(p.held))
 	switch {
 	case p.state == inElement && k.phase == elementInValue:
 		if k.raw.InText() {
@@ -101,55 +101,64 @@ func (p *Parser) writeText(data []byte) (int, error) {
 	return n, nil
 }
 
-// writeValue is the raw and the quoted lane.
+// writeValue is the raw and the quoted lane, for text that needs no escaping.
+// It calls nothing before the callback, which keeps its values in registers.
 func (p *Parser) writeValue(data []byte) (int, error) {
-	k, l, n, from := p.call, &p.lane, len(data), len(p.held)
+	k, n, from := p.call, len(data), len(p.held)
+	out := &k.args.Out
+	sent := len(*out)
+	if from+n > p.lane.end || sent+n > cap(*out) || *p.lane.pos != from {
+		return p.writeEscaped(data)
+	}
+	var traits scan.Traits
+	stops, held, delta := p.lane.stops, p.held[from:from+n], (*out)[sent:sent+n]
+	for i, b := range data {
+		traits |= stops.Of(b)
+		held[i], delta[i] = b, b
+	}
+	if traits != 0 {
+		return p.writeEscaped(data)
+	}
+	p.held, *out, *p.lane.pos = p.held[:from+n], (*out)[:sent+n], from+n
+	return n, p.sendDeltas(data)
+}
+
+// writeEscaped is the same lanes for any other text that cannot end the value.
+func (p *Parser) writeEscaped(data []byte) (int, error) {
+	k, l, from := p.call, &p.lane, len(p.held)
 	traits := l.stops.Traits(data)
-	if from+n > l.end || traits&scan.Multibyte != 0 && !utf8.Valid(data) {
+	if from+len(data) > l.end || traits&scan.Multibyte != 0 && !utf8.Valid(data) || traits&scan.Stop != 0 && l.kind == rawLane {
 		return p.write(data)
 	}
 	p.held = scan.AppendShort(p.held, data)
-	text, sent := data, len(k.args.Out)
-	if traits&^scan.Multibyte == 0 && *l.pos == from {
-		*l.pos = from + n
-		k.args.Out = scan.AppendShort(k.args.Out, data)
+	var text []byte
+	if l.kind == rawLane {
+		p.cur.Buf = p.held
+		text = k.raw.TakeCertain()
+	} else if piece, next, done := l.quoted.Read(p.held, *l.pos, l.slips); !done {
+		text, *l.pos = piece, next
 	} else {
-		var ok bool
-		if text, ok = p.decodeHeld(traits); !ok {
-			p.held = p.held[:from]
-			return p.write(data)
-		} else if len(text) == 0 {
-			return n, nil
-		}
-		k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
+		p.held = p.held[:from]
+		return p.write(data)
 	}
-	end := p.cur.Base + from + n
-	err := p.emit(newEvent(EventValueDelta, text, k.record, end))
-	if err == nil {
-		k.sent = len(k.args.Out)
-		err = p.emit(newEvent(EventArgumentsDelta, k.args.Out[sent:], k.record, end))
+	if len(text) == 0 {
+		return len(data), nil
 	}
-	if err != nil {
-		return n, p.stopWith(err)
-	}
-	return n, nil
+	k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
+	return len(data), p.sendDeltas(text)
 }
 
-// decodeHeld returns what is new and certain of the value, unless the write may end it.
-func (p *Parser) decodeHeld(traits scan.Traits) (text []byte, ok bool) {
-	l := &p.lane
-	if l.kind == rawLane {
-		if traits&scan.Stop != 0 {
-			return nil, false
-		}
-		p.cur.Buf = p.held
-		return p.call.raw.TakeCertain(), true
+func (p *Parser) sendDeltas(text []byte) error {
+	err := p.emit(newEvent(EventValueDelta, text, p.call.record, p.cur.Base+len(p.held)))
+	if k := p.call; err == nil {
+		delta := k.args.Out[k.sent:]
+		k.sent = len(k.args.Out)
+		err = p.emit(newEvent(EventArgumentsDelta, delta, k.record, p.cur.Base+len(p.held)))
 	}
-	text, next, done := l.quoted.Read(p.held, *l.pos, l.slips)
-	if !done {
-		*l.pos = next
+	if err != nil {
+		p.stopWith(err)
 	}
-	return text, !done
+	return err
 }
 
 // writeWaiting is the wait lane: it holds what cannot settle the open decision.

@@ -172,6 +172,11 @@ func (p *Parser) lexRun(mark byte) bool {
 	case line <= fence.WithContent && p.cutWhileUndecided():
 		return true
 	case line == fence.LabelOnly || line != fence.NoFence && mark == '~':
+		// A block that closes within the window needs no watching for calls.
+		if c.Seek(p.pos + f.Length); f.SkipBlock(c) {
+			p.pos = c.Pos
+			return true
+		}
 		p.state, p.rescue = inBlock, watching
 	case line != fence.NoFence || mark == '`' && !followsLetter(p.runeBefore(p.pos)):
 		p.state = inSpan

@@ -50,7 +50,7 @@ func Custom(s Spec) ([]*Row, error) {
 		return []*Row{r}, t.err
 	}
 	r.Wrapper = &Wrapper{[]scan.Pattern{t.compile("WrapperClose", s.WrapperClose)}}
-	return []*Row{r, {Shape: Wrapping, Wrapper: r.Wrapper, Open: t.compile("WrapperOpen", s.WrapperOpen)}}, t.err
+	return []*Row{r, {Shape: Wrapping, custom: true, Wrapper: r.Wrapper, Open: t.compile("WrapperOpen", s.WrapperOpen)}}, t.err
 }
 
 func (s Spec) check() error {

@@ -59,10 +59,12 @@ func (s *Set) Probe(c *scan.Cursor, selected Mask, tools *schema.Set, o *Opening
 		}
 		if r.Shape == Wrapping {
 			c.Skip(scan.Space)
+			inner := c.Pos
 			if s.Probe(c, selected&s.inside[i], tools, o) {
 				o.Wrapper = r.Wrapper
 				return true
 			}
+			r.awaitTagAt(c, inner)
 			continue
 		}
 		o.Row, o.Start, o.Body, o.Wrapper, o.List = r, start, c.Pos, nil, NoList
@@ -103,7 +105,9 @@ func (o *Opening) commits(c *scan.Cursor, tools *schema.Set) bool {
 	case Compact:
 		return o.compactName(c, tools)
 	case Element:
-		return o.Named && (r.Certain || o.elementBody(c, tools))
+		commits := o.Named && (r.Certain || o.elementBody(c, tools))
+		r.awaitTagAt(c, o.Body)
+		return commits
 	case Envelopes:
 		c.Skip(scan.Space)
 		o.List = OpenList(c)

@@ -89,6 +89,18 @@ func (r *Row) AwaitTag(c *scan.Cursor) {
 	}
 }
 
+// awaitTagAt is AwaitTag if the input ends inside the first tag after pos. An
+// opener that another tag follows is hardly prose, which must not wait.
+func (r *Row) awaitTagAt(c *scan.Cursor, pos int) {
+	if !c.Waiting() {
+		return
+	}
+	c.Pos = pos
+	if c.Skip(scan.Space); c.Byte('<') && scan.InTag.All(c.Buf[c.Pos:]) {
+		r.AwaitTag(c)
+	}
+}
+
 // finish works out what follows from the row's other fields.
 func (r *Row) finish() *Row {
 	for _, patterns := range [][]scan.Pattern{{r.Open, r.Parameter, r.ParameterClose}, r.Close} {

@@ -153,14 +153,16 @@ func (s *Set) MayOpen(text []byte, selected Mask) bool {
 
 // candidates returns the selected rows whose openers may start at the cursor.
 func (s *Set) candidates(c *scan.Cursor, selected Mask) Mask {
-	first := c.Peek()
-	if first != '<' {
-		return s.byFirst[scan.Lower(first)] & selected
-	}
 	start := c.Pos
-	c.Pos++
-	found := s.byTag[scan.Lower(c.Peek())]
-	if selected&s.prefixed != 0 && c.SkipPrefix().Len() > 0 {
+	found := s.byFirst[scan.Lower(c.Peek())]
+	isTag := c.Byte('<')
+	if isTag {
+		found = s.byTag[scan.Lower(c.Peek())]
+	}
+	if text := c.Buf[start:]; len(text) >= headSize {
+		found &= s.heads[hashHead(text)] | s.headless
+	}
+	if isTag && selected&s.prefixed != 0 && c.SkipPrefix().Len() > 0 {
 		found |= s.byTag[scan.Lower(c.Peek())] & s.prefixed
 	}
 	c.Pos = start

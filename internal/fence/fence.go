@@ -1,7 +1,11 @@
 // Package fence reads the lines that open and close a Markdown code block.
 package fence
 
-import "github.com/toolcall/toolcall/internal/scan"
+import (
+	"bytes"
+
+	"github.com/toolcall/toolcall/internal/scan"
+)
 
 // A Fence is a run of backticks or tildes. The zero Fence is none.
 type Fence struct {
@@ -88,6 +92,21 @@ func (f Fence) Closer(c *scan.Cursor) bool {
 		c.Pos = end
 	}
 	return closes
+}
+
+// SkipBlock passes the block's content and its closer, if that has arrived.
+func (f Fence) SkipBlock(c *scan.Cursor) bool {
+	for mark := c.Buf[c.Pos-1]; ; {
+		n := bytes.IndexByte(c.Buf[c.Pos:], mark)
+		if n < 0 {
+			return false
+		}
+		at := c.Pos + n
+		if c.Pos = at; c.FirstOnLine(at) && f.Closer(c) {
+			return !c.Waiting()
+		}
+		c.Seek(c.RunEnd(at))
+	}
 }
 
 // ShortSpan returns the length of the code span that opens text, if it is short

@@ -89,7 +89,9 @@ func (r *Reader) InText() bool { return r.phase == inText && r.Pos == len(r.Curs
 func (r *Reader) TakeCertain() []byte {
 	r.Pos = len(r.Cursor.Buf)
 	from := r.Sent
-	r.Sent = max(from, r.certain())
+	if r.Sent = r.Pos; scan.Space.Has(r.Cursor.Buf[r.Pos-1]) {
+		r.Sent = max(from, r.certain())
+	}
 	return r.Cursor.Buf[from:r.Sent]
 }
 

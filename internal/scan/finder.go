@@ -50,6 +50,9 @@ func (s *Stops) Add(b byte) {
 	}
 }
 
+// Of returns the traits of one byte.
+func (s *Stops) Of(b byte) Traits { return s.traits[b] }
+
 // Traits returns the traits of all of a short text's bytes.
 func (s *Stops) Traits(text []byte) (all Traits) {
 	for _, b := range text {

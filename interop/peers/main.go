@@ -31,8 +31,8 @@ type effort struct {
 }
 
 func main() {
-	e := effort{round: 20 * time.Millisecond}
-	flag.IntVar(&e.rounds, "rounds", 7, "measure each side in `n` rounds, and keep its best")
+	e := effort{round: 2 * time.Millisecond}
+	flag.IntVar(&e.rounds, "rounds", 40, "measure each side in `n` rounds, and keep its best")
 	flag.DurationVar(&e.patience, "patience", 10*time.Second, "give up on a peer that takes longer than this for one reply")
 	only := flag.String("only", "", "measure only the rows whose names match this `regexp`")
 	all := flag.Bool("all", false, "list every peer, not only the fastest")
@@ -61,10 +61,9 @@ type side struct {
 func (e effort) race(sides ...*side) {
 	for round := range e.rounds {
 		for _, s := range sides {
-			if s.err != nil || round > 0 && s.best > time.Second {
+			if s.err != nil || time.Duration(round)*s.best > time.Second {
 				continue
 			}
-			runtime.GC()
 			start, runs := time.Now(), 0
 			for batch := 1; s.err == nil && time.Since(start) < e.round; batch *= 2 {
 				for range batch {
