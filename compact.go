@@ -242,7 +242,7 @@ func (p *Parser) startValue(pos int, kind tokenKind) bool {
 // readBare reads one word of a bare value.
 func (p *Parser) readBare() bool {
 	c, k := &p.cur, p.call
-	for {
+	for p.pos = max(p.pos, k.words.bare.sent); ; {
 		p.pos += scan.Bare.Run(c.Buf[p.pos:])
 		c.Seek(p.pos)
 		kind := p.peekTag()

@@ -75,8 +75,8 @@ func (t *pathTree) child(parent int, key []byte) int {
 // isKey reports whether a word's brackets, if it has any, are indexes.
 func isKey(word []byte) bool {
 	for rest := word; ; {
-		i := bytes.IndexAny(rest, "[]")
-		if i < 0 {
+		i := scan.Word.Run(rest)
+		if i == len(rest) {
 			return true
 		}
 		digits := scan.Digit.Run(rest[i+1:])

@@ -94,6 +94,9 @@ func (p *Parser) stillSpeculating() bool {
 		return false
 	}
 	p.speculate()
+	if s := &p.call.envelope.JSON; s.Depth() > 1 && s.InString() != nil && p.call.speculation.undecided {
+		p.cur.AwaitQuote()
+	}
 	return p.call.speculation.undecided
 }
 

@@ -18,9 +18,10 @@ type lane struct {
 	end int
 	// A value's lanes work on the machine's own state: how far the value is
 	// written and, in quotes, its decoder.
-	pos    *int
-	quoted *jsonscan.String
-	slips  *jsonscan.Slips
+	pos      *int
+	quoted   *jsonscan.String
+	slips    *jsonscan.Slips
+	topLevel bool // the value has value deltas
 }
 
 type laneKind uint8
@@ -28,8 +29,9 @@ type laneKind uint8
 const (
 	noLane     laneKind = iota
 	textLane            // text or thinking, with nothing held
-	rawLane             // a top-level string between tags
-	quotedLane          // a top-level string in quotes
+	rawLane             // a string between tags
+	quotedLane          // a string in quotes
+	bareLane            // a string that is a bare word
 	waitLane            // markup that is still undecided
 )
 
@@ -39,13 +41,15 @@ const maxLaneWrite = 64
 // quotedStops holds, for each byte that opens a string's closer, where plain text ends.
 var quotedStops = [...]*scan.Stops{'"': scan.NewStops(`"\`), '\'': scan.NewStops(`'\`), '<': scan.NewStops("<")}
 
+var bareStops = scan.NewStops(" ,<")
+
 // chooseLane picks the lane for the next write, after the machines have run.
 func (p *Parser) chooseLane() {
 	c, l := &p.cur, &p.lane
 	l.kind, l.end = noLane, p.maxBytes
 	switch {
 	case p.err != nil || len(p.held) != len(c.Buf) || p.rescue == holding || p.maxBytes < maxLaneWrite:
-	case c.Short:
+	case c.Short && (p.state != inCompact || p.call.phase != compactInBare):
 		l.kind, l.end = waitLane, min(l.end, len(p.held)+c.Await.Bytes)
 	case p.state >= inCompact:
 		p.chooseValueLane()
@@ -59,16 +63,19 @@ func (p *Parser) chooseLane() {
 
 func (p *Parser) chooseValueLane() {
 	k, l := p.call, &p.lane
-	parameter, ok := k.args.Streaming()
-	if !ok || !k.started || k.args.Fault.Code != args.OK {
+	if !k.args.Streaming() || !k.started || k.args.Fault.Code != args.OK {
 		return
 	}
-	k.record.parameter, l.end = parameter, min(l.end, cap(p.held))
+	k.record.parameter, l.topLevel = k.args.Parameter()
+	l.end = min(l.end, cap(p.held))
 	switch {
 	case p.state == inElement && k.phase == elementInValue:
 		if k.raw.InText() {
 			l.kind, l.stops, l.pos = rawLane, &k.row.Stops, &k.raw.Sent
 		}
+		return
+	case p.state == inCompact && k.phase == compactInBare:
+		l.kind, l.stops, l.pos = bareLane, bareStops, &k.words.bare.sent
 		return
 	case p.state == inCompact && k.phase == compactInQuoted:
 		l.quoted, l.pos, l.slips = &k.words.quoted, &p.pos, &k.words.slips
@@ -101,7 +108,7 @@ func (p *Parser) writeText(data []byte) (int, error) {
 	return n, nil
 }
 
-// writeValue is the raw and the quoted lane, for text that needs no escaping.
+// writeValue is the lanes of a value, for text that needs no escaping.
 // It calls nothing before the callback, which keeps its values in registers.
 func (p *Parser) writeValue(data []byte) (int, error) {
 	k, n, from := p.call, len(data), len(p.held)
@@ -127,7 +134,8 @@ func (p *Parser) writeValue(data []byte) (int, error) {
 func (p *Parser) writeEscaped(data []byte) (int, error) {
 	k, l, from := p.call, &p.lane, len(p.held)
 	traits := l.stops.Traits(data)
-	if from+len(data) > l.end || traits&scan.Multibyte != 0 && !utf8.Valid(data) || traits&scan.Stop != 0 && l.kind == rawLane {
+	if l.kind == bareLane || l.kind == rawLane && traits&scan.Stop != 0 ||
+		from+len(data) > l.end || traits&scan.Multibyte != 0 && !utf8.Valid(data) {
 		return p.write(data)
 	}
 	p.held = scan.AppendShort(p.held, data)
@@ -149,7 +157,10 @@ func (p *Parser) writeEscaped(data []byte) (int, error) {
 }
 
 func (p *Parser) sendDeltas(text []byte) error {
-	err := p.emit(newEvent(EventValueDelta, text, p.call.record, p.cur.Base+len(p.held)))
+	var err error
+	if p.lane.topLevel {
+		err = p.emit(newEvent(EventValueDelta, text, p.call.record, p.cur.Base+len(p.held)))
+	}
 	if k := p.call; err == nil {
 		delta := k.args.Out[k.sent:]
 		k.sent = len(k.args.Out)

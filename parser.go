@@ -102,7 +102,7 @@ func (p *Parser) Write(data []byte) (int, error) {
 		switch p.lane.kind {
 		case textLane:
 			return p.writeText(data)
-		case rawLane, quotedLane:
+		case rawLane, quotedLane, bareLane:
 			return p.writeValue(data)
 		case waitLane:
 			return p.writeWaiting(data)

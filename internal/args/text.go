@@ -89,11 +89,11 @@ func (b *Builder) dropText() {
 	b.text = textValue{}
 }
 
-// Streaming returns the name of the top-level string that is being written, if
-// its text can go straight to Out.
-func (b *Builder) Streaming() (parameter string, ok bool) {
-	return b.parameter, b.text.mode == asString && len(b.frames) == 1
-}
+// Streaming reports whether a string is open whose text can go straight to Out.
+func (b *Builder) Streaming() bool { return b.text.mode == asString }
+
+// Parameter returns the name of the open string, if it is a top-level argument.
+func (b *Builder) Parameter() (name string, topLevel bool) { return b.parameter, len(b.frames) == 1 }
 
 // Text adds a piece of the value. It does not end inside a UTF-8 character.
 func (b *Builder) Text(piece []byte) {

@@ -25,6 +25,7 @@ const (
 	Bare                       // a compact value that cannot end here
 	InTag                      // anything that does not end a tag or its line
 	notTagEnd
+	notQuote
 
 	Space = Blank | Break
 )
@@ -53,6 +54,9 @@ var classes = func() (table [256]Class) {
 		}
 		if table[b]&Space == 0 && b != '<' {
 			table[b] |= Bare
+		}
+		if !isQuote(byte(b)) {
+			table[b] |= notQuote
 		}
 		if b != '>' && b < utf8.RuneSelf {
 			table[b] |= notTagEnd

@@ -63,6 +63,9 @@ func (c *Cursor) Stall(a Await) {
 // AwaitTagEnd says that nothing comes of a waiting decision before the next ">".
 func (c *Cursor) AwaitTagEnd() { c.Await = Await{Class: notTagEnd, Bytes: maxAwait} }
 
+// AwaitQuote notes a try that ran into the end of Buf inside a quoted string.
+func (c *Cursor) AwaitQuote() { c.Stall(Await{Class: notQuote, Bytes: 8 * maxAwait}) }
+
 // runMemo remembers long runs, in whole-input offsets. It has room for more
 // than any one decision crosses.
 type runMemo struct {
