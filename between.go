@@ -69,8 +69,8 @@ func (a *around) closer(c *scan.Cursor, unwrapped *fence.Fence) bool {
 	start := c.Pos
 	switch a.list {
 	case dialect.Array, dialect.KeyedList:
-		if c.Byte(',') {
-			c.Skip(scan.Space)
+		if dialect.SkipComments(c); c.Byte(',') {
+			dialect.SkipComments(c)
 		}
 		if c.Byte(']') {
 			if a.list == dialect.KeyedList {
@@ -88,7 +88,7 @@ func (a *around) closer(c *scan.Cursor, unwrapped *fence.Fence) bool {
 		}
 	}
 	switch {
-	case a.marked && c.MatchAny(a.row.Close, nil):
+	case a.marked && (c.MatchAny(a.row.Close, nil) || trail(c, a.row)):
 		a.list, a.marked = dialect.NoList, false
 	case c.MatchAny(a.row.WrapperClose(), nil), a.wrapper != nil && c.MatchAny(a.wrapper.Close, nil):
 		*a = around{row: dialect.None}
@@ -101,6 +101,17 @@ func (a *around) closer(c *scan.Cursor, unwrapped *fence.Fence) bool {
 	return true
 }
 
+// trail passes the fence that closes a call's arguments. A label would open the next block.
+func trail(c *scan.Cursor, row *dialect.Row) bool {
+	start := c.Pos
+	var tag scan.Tag
+	if c.Match(row.Trail, nil, &tag) && !(scan.Alnum | scan.Backtick).Has(c.Peek()) {
+		return true
+	}
+	c.Pos = start
+	return false
+}
+
 // probeSibling reports whether another envelope or Python call, which needs no
 // opener of its own, commits at pos.
 func (p *Parser) probeSibling(pos int) bool {
@@ -109,16 +120,19 @@ func (p *Parser) probeSibling(pos int) bool {
 	if a.row.Shape == dialect.Element && !p.unwrapped.JSON {
 		return false
 	}
-	if c.Pos = pos; c.Byte(',') || c.Byte(';') {
+	c.Pos = pos
+	loose := listed && dialect.SkipComments(c)
+	if c.Byte(',') || c.Byte(';') {
 		c.Skip(scan.Space)
+		loose = listed && dialect.SkipComments(c) || loose
 	}
-	*o = dialect.Opening{Row: a.row, List: a.list}
+	*o = dialect.Opening{Row: a.row, List: a.list, Loose: loose}
 	switch {
 	case a.row.Shape == dialect.Python:
 		return (listed || a.marked && !a.row.Endless) && o.PythonCall(c)
 	case a.row.Shape == dialect.Envelopes && (listed || a.marked && !a.row.Endless):
 		if !listed {
-			o.List = dialect.OpenList(c)
+			o.List, o.Loose = dialect.OpenList(c)
 		}
 		o.Start, o.Body = c.Pos, c.Pos
 		return c.Peek() == '{'

@@ -15,8 +15,26 @@ func (p *Parser) needInput() bool {
 		return false
 	}
 	b := &p.call.args
-	b.Fail(args.Truncated, b.Path(), "The reply ended before the call did. Write the whole call again; if it is very long, split the work into several calls.")
+	b.Fail(args.Truncated, b.Path(), p.cutMessage())
 	return p.endCall(len(p.cur.Buf))
+}
+
+// cutMessage tells a reply that was cut short from one in which the model left
+// something open, since a shorter call would not mend that.
+func (p *Parser) cutMessage() string {
+	k := p.call
+	if !p.stop.normal() || k.row == dialect.Native {
+		return "The reply ended before the call did. Write the whole call again; if it is very long, split the work into several calls."
+	}
+	open := "the call"
+	if path := k.args.Path(); path != "" {
+		open = "the value of " + args.Quote([]byte(path))
+	}
+	advice := `Close every quote and bracket, and write a backslash in quotes as \\.`
+	if p.state == inElement && k.phase != elementInJSON {
+		advice = k.row.Advice() + " Then close the call."
+	}
+	return fmt.Sprintf("The reply ended inside %s. Write the whole call again. %s", open, advice)
 }
 
 // mayLackCloser reports, at the end of the input, whether a call that lacks only

@@ -127,6 +127,12 @@ func (p *Parser) peekToken() token {
 	c.Skip(scan.Space)
 	t := token{start: c.Pos}
 	switch c.Peek() {
+	case ',':
+		// A comma that stands apart is a separator too, if a key follows.
+		c.Pos++
+		if spaces := c.Skip(scan.Space); spaces > 0 && p.peekKey() == keyToken {
+			t.kind, t.start = keyToken, t.start+1+spaces
+		}
 	case '"', '\'':
 		t.kind = quotedToken
 	case '[', '{':
@@ -379,6 +385,8 @@ func (p *Parser) afterClosedValue() bool {
 	switch {
 	case c.Waiting():
 		return false
+	case !separated && c.Buf[p.pos] == '<':
+		return p.failSyntax(p.pos, `A tag other than </call> follows the name or a value. End the call with exactly </call>. Inside quotes, write a quote as \".`)
 	case !separated:
 		return p.failSyntax(p.pos, `A space must follow a value's closing quote or bracket. Inside quotes, write a quote as \".`)
 	}

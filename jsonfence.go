@@ -39,7 +39,7 @@ func (p *Parser) probeEnvelopes(row *dialect.Row, labelled bool) bool {
 	if b := c.Peek(); b != '{' && b != '[' {
 		return false
 	}
-	list := dialect.OpenList(c)
+	list, loose := dialect.OpenList(c)
 	if c.Peek() != '{' || c.Waiting() {
 		return false
 	}
@@ -56,7 +56,7 @@ func (p *Parser) probeEnvelopes(row *dialect.Row, labelled bool) bool {
 	if verdict == envelope.Undecided {
 		c.Stall(scan.Await{})
 	}
-	p.opening = dialect.Opening{Row: row, Start: c.Pos, Body: c.Pos, List: list}
+	p.opening = dialect.Opening{Row: row, Start: c.Pos, Body: c.Pos, List: list, Loose: loose}
 	return verdict == envelope.Call
 }
 
@@ -181,7 +181,7 @@ func (p *Parser) endEnvelope() bool {
 		b.BeginObject()
 		b.End()
 	}
-	if e.JSON.Loose {
+	if e.JSON.Loose || p.opening.Loose {
 		b.Repairs |= args.LooseJSON
 	}
 	return p.endCall(e.JSON.Pos)

@@ -1,6 +1,8 @@
 package toolcall
 
 import (
+	"bytes"
+
 	"github.com/toolcall/toolcall/internal/args"
 	"github.com/toolcall/toolcall/internal/rawvalue"
 	"github.com/toolcall/toolcall/internal/scan"
@@ -113,7 +115,7 @@ func (p *Parser) failElementTag(at int) bool {
 	case reopens:
 		return p.failUnclosed(at)
 	}
-	return p.failSyntax(at, "Something other than a parameter stands inside the call. Write each argument between its own tags, then close the call.")
+	return p.failSyntax(at, "Something other than a parameter or the call's closing tag stands inside the call. "+k.row.Advice())
 }
 
 // failUnclosed ends a call at the opener of the next.
@@ -129,6 +131,9 @@ func (p *Parser) startParameter(tag *scan.Tag, at int) bool {
 	}
 	k.args.Key(c.Bytes(tag.Name))
 	if p.pos = c.Pos; tag.SelfClosed {
+		if bytes.Contains(c.Buf[at:p.pos], []byte(" value=")) {
+			k.args.FailValue(args.Ambiguous, "The value of %s is in an attribute. Write it between the parameter's opening and closing tags.")
+		}
 		k.args.BeginText(args.Raw)
 		k.args.EndText()
 		return true

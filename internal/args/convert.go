@@ -173,6 +173,8 @@ func (b *Builder) mismatch(text []byte, kind schema.Types) {
 	path, got := b.Path(), Quote(text)
 	if text == nil && kind&(schema.Array|schema.Object) != 0 {
 		got = kind.String()
+	} else if kind&(schema.Null|schema.Boolean|schema.Integer|schema.Number) != 0 {
+		got = got[1 : len(got)-1] // in quotes it would read as a string
 	}
 	name := Quote([]byte(path))
 	if b.node.Allowed() == 0 {
@@ -187,8 +189,10 @@ func expected(n *schema.Node) string {
 	switch {
 	case free == schema.Any && (n == nil || n.Enumerated == 0):
 		return "JSON"
-	case free&^schema.Null == schema.Array:
+	case free&^schema.Null == schema.Array && n.Item(0).Allowed()&schema.String != 0:
 		return `a JSON array, such as ["a", "b"]`
+	case free&^schema.Null == schema.Array:
+		return "a JSON array in square brackets"
 	case n.Enumerated == 0:
 		return free.String()
 	}

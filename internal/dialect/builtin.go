@@ -26,9 +26,15 @@ var (
 )
 
 var (
-	xmlWrapper      = &Wrapper{patterns("</{anyprefix}function_calls >", "</{anyprefix}tool_calls >", "</{anyprefix}tool_call >")}
+	xmlWrapper = &Wrapper{patterns(
+		"</{anyprefix}function_calls >", "</{anyprefix}tool_calls >", "</{anyprefix}tool_call >",
+		"</｜DSML｜ calls>", "</｜｜DSML｜｜ calls>", "</|DSML| calls>",
+	)}
 	deepSeekWrapper = &Wrapper{patterns("<｜tool▁calls▁end｜>")}
 	kimiWrapper     = &Wrapper{patterns("<|tool_calls_section_end|>")}
+
+	deepSeekFence = patterns("```json", "```")
+	deepSeekClose = patterns("<｜tool▁call▁end｜>", "``` <｜tool▁call▁end｜>")
 )
 
 // Builtin is the set of the built-in formats. Where two rows match, the first wins.
@@ -37,6 +43,7 @@ var Builtin = newSet([]Row{
 
 	// An envelope between markers.
 	{Format: "hermes", Shape: Envelopes, Open: pattern("<tool_call>"), Close: patterns("</tool_call >")},
+	{Format: "hermes", Shape: Envelopes, Open: pattern("<|tool_call|>"), Endless: true}, // Granite 3
 	{Format: "mistral", Shape: Envelopes, Open: pattern("[TOOL_CALLS]"), Endless: true},
 	{Format: "llama", Shape: Envelopes, Open: pattern("<|python_tag|>"), Close: patterns("<|eom_id|>", "<|eot_id|>"), Endless: true},
 
@@ -44,20 +51,27 @@ var Builtin = newSet([]Row{
 	{Format: "mistral", Shape: Object, Open: pattern("[TOOL_CALLS] {name} [ARGS]"), Endless: true, Certain: true},
 	{Format: "mistral", Shape: Object, Open: pattern("[TOOL_CALLS] {name} [CALL_ID] {id} [ARGS]"), Endless: true, Certain: true},
 	{Format: "mistral", Shape: Object, Open: pattern("[TOOL_CALLS] {name}"), Endless: true, SpaceDoubts: true},
-	{Format: "llama", Shape: Object, Open: pattern("<function={name}>"), Close: patterns("</function >"), Wrapper: xmlWrapper},
 	{
 		Format: "deepseek", Shape: Object, Wrapper: deepSeekWrapper, Certain: true,
-		Open:  pattern("<｜tool▁call▁begin｜> function <｜tool▁sep｜> {name}"),
-		Lead:  patterns("```json", "```"),
-		Close: patterns("<｜tool▁call▁end｜>", "``` <｜tool▁call▁end｜>"),
+		Open: pattern("<｜tool▁call▁begin｜> function <｜tool▁sep｜> {name}"),
+		Lead: deepSeekFence, Trail: pattern("```"), Close: deepSeekClose,
 	},
 	{
 		Format: "deepseek", Shape: Object, Wrapper: deepSeekWrapper, Certain: true,
-		Open: pattern("<｜tool▁call▁begin｜> {name} <｜tool▁sep｜>"), Close: patterns("<｜tool▁call▁end｜>"),
+		Open: pattern("<｜tool▁call▁begin｜> {name} <｜tool▁sep｜>"),
+		Lead: deepSeekFence, Close: deepSeekClose,
+	},
+	{
+		Format: "deepseek", Shape: Object, Wrapper: deepSeekWrapper, SpaceDoubts: true,
+		Open: pattern("<｜tool▁call▁begin｜> {name}"), Close: deepSeekClose[:1],
 	},
 	{
 		Format: "kimi", Shape: Object, Wrapper: kimiWrapper, Certain: true, NameInID: true,
 		Open: pattern("<|tool_call_begin|> {id} <|tool_call_argument_begin|>"), Close: patterns("<|tool_call_end|>"),
+	},
+	{
+		Format: "kimi", Shape: Object, Wrapper: kimiWrapper, SpaceDoubts: true, NameInID: true,
+		Open: pattern("<|tool_call_begin|> {id}"), Close: patterns("<|tool_call_end|>"),
 	},
 	{
 		Format: "gemma", Shape: Object, Syntax: jsonscan.Syntax{RawQuote: `<|"|>`},
@@ -73,27 +87,40 @@ var Builtin = newSet([]Row{
 		Format: "invoke", Shape: Element, Wrapper: xmlWrapper, JSONBody: true,
 		Open: pattern("<{prefix}invoke{attrs}"), Close: patterns("</{prefix}invoke >"),
 		Parameter: pattern("<{prefix}parameter{attrs}"), ParameterClose: pattern("</{prefix}parameter >"),
+		Signs:  patterns("<{prefix}parameter name", "<{prefix}parameter ="),
+		Sample: `<parameter name="key">value</parameter>`,
 	},
 	{
 		Format: "invoke", Shape: Element, Wrapper: xmlWrapper, Certain: true, Keyed: true,
 		Open: pattern("<invoke> <tool_name> {name} </tool_name>"), Lead: patterns("<parameters >", "<parameters />"),
 		Close:     patterns("</parameters> </invoke>", "</invoke>"),
-		Parameter: pattern("<{word}>"), ParameterClose: pattern("</{=key}>"),
+		Parameter: pattern("<{word}>"), ParameterClose: pattern("</{=key}>"), Sample: "<key>value</key>",
 	},
 	{
 		Format: "qwen", Shape: Element, Wrapper: xmlWrapper, TrimBreaks: true,
 		Open: pattern("<function={name}>"), Close: patterns("</function >"),
 		Parameter: pattern("<parameter={key}>"), ParameterClose: pattern("</parameter >"), Signs: patterns("<parameter"),
+		Sample: "<parameter=key>value</parameter>",
 	},
+	// After qwen, which can run such a call when the reply ends at its opener.
+	{Format: "llama", Shape: Object, Open: pattern("<function={name}>"), Close: patterns("</function >"), Wrapper: xmlWrapper},
 	{
 		Format: "chatmd", Shape: Element, Certain: true, CDATA: true,
 		Open: pattern("<tool_call> <tool_name> {name} </tool_name>"), Close: patterns("</tool_call >"),
-		Parameter: pattern("<param{attrs}"), ParameterClose: pattern("</param >"),
+		Parameter: pattern("<param{attrs}"), ParameterClose: pattern("</param >"), Signs: patterns("<param name", "<param ="),
+		Sample: `<param name="key">value</param>`,
+	},
+	{
+		Format: "chatmd", Shape: Element, Certain: true, CDATA: true,
+		Open: pattern("<cmd:tool_call> <cmd:tool_name> {name} </cmd:tool_name>"), Close: patterns("</cmd:tool_call >"),
+		Parameter: pattern("<cmd:param{attrs}"), ParameterClose: pattern("</cmd:param >"), Signs: patterns("<cmd:param name", "<cmd:param ="),
+		Sample: `<cmd:param name="key">value</cmd:param>`,
 	},
 	{
 		Format: "glm", Shape: Element, SpaceDoubts: true, JSONBody: true,
-		Open: pattern("<tool_call> {name}"), Close: patterns("</tool_call >"), Signs: patterns("<arg_key>"),
+		Open: pattern("<tool_call> {name}"), Close: patterns("</tool_call >"), Signs: patterns("<arg_key>", "<arg_value>"),
 		Parameter: pattern("<arg_key>{key}</arg_key> <arg_value>"), ParameterClose: pattern("</arg_value >"),
+		Sample: "<arg_key>key</arg_key><arg_value>value</arg_value>",
 	},
 
 	{Format: "pythonic", Shape: Python, Open: pattern("<|tool_call_start|>"), Close: patterns("<|tool_call_end|>")},
@@ -109,6 +136,10 @@ var Builtin = newSet([]Row{
 	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<{anyprefix}function_calls >")},
 	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<{anyprefix}tool_calls >")},
 	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<{anyprefix}tool_call >")},
+	// Spelled out, since a file may well hold a plain <calls> element.
+	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<｜DSML｜ calls>")},
+	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<｜｜DSML｜｜ calls>")},
+	{Shape: Wrapping, Wrapper: xmlWrapper, Open: pattern("<|DSML| calls>")},
 	{Shape: Wrapping, Wrapper: deepSeekWrapper, Open: pattern("<｜tool▁calls▁begin｜>")},
 	{Shape: Wrapping, Wrapper: kimiWrapper, Open: pattern("<|tool_calls_section_begin|>")},
 
@@ -121,13 +152,16 @@ var Builtin = newSet([]Row{
 	{
 		Format: "tags", Shape: Element, Declared: true, Keyed: true, TrimBreaks: true,
 		Open: pattern("<{name}>"), Close: patterns("</{=name}>"),
-		Parameter: pattern("<{word}>"), ParameterClose: pattern("</{=key}>"),
+		Parameter: pattern("<{word}>"), ParameterClose: pattern("</{=key}>"), Sample: "<key>value</key>",
 	},
 })
 
 // OwnNameClose is a closer that bears the parameter's name, which models write
 // in place of the format's.
 var OwnNameClose = pattern("</{=key}>")
+
+// OwnNameOpen is the like slip in an opener.
+var OwnNameOpen = pattern("<{word}>")
 
 func row(r Row) *Row { return r.finish() }
 

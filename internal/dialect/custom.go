@@ -38,6 +38,7 @@ func Custom(s Spec) ([]*Row, error) {
 		r.Shape, r.Keyed = Element, strings.Contains(s.ParameterClose, "{key}")
 		r.Close = []scan.Pattern{t.compile("Close", s.Close, "{=name}")}
 		r.ParameterClose = t.compile("ParameterClose", s.ParameterClose, "{=key}")
+		r.Sample = strings.ReplaceAll(s.Parameter+"value"+s.ParameterClose, "{key}", "key")
 		if r.Keyed {
 			r.Parameter = t.compile("Parameter", s.Parameter, "{word}")
 		} else {

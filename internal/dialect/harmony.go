@@ -30,7 +30,7 @@ func (o *Opening) header(c *scan.Cursor, channelNext bool) bool {
 			}
 			o.Name, o.Named = withoutFunctions(c, name), true
 		default:
-			word, ok := c.Take(scan.Name, scan.MaxName)
+			word, ok := c.Take(scan.Bare, scan.MaxName) // gpt-oss adds stray marks, as in "commentary?"
 			if !ok {
 				return false
 			}

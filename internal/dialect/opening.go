@@ -18,18 +18,9 @@ type Opening struct {
 	// Wrapper is the wrapper that was opened before the call, if any.
 	Wrapper *Wrapper
 	List    List
+	// Loose says that what leads up to an envelope is not strict JSON.
+	Loose bool
 }
-
-// A List is the state of an array round calls.
-type List uint8
-
-// The states.
-const (
-	NoList    List = iota
-	Array          // [
-	KeyedList      // {"tool_calls":[
-	AfterList      // {"tool_calls":[…]
-)
 
 // Rebase makes the opening's offsets count from its Start.
 func (o *Opening) Rebase() {
@@ -67,7 +58,7 @@ func (s *Set) Probe(c *scan.Cursor, selected Mask, tools *schema.Set, o *Opening
 			r.awaitTagAt(c, inner)
 			continue
 		}
-		o.Row, o.Start, o.Body, o.Wrapper, o.List = r, start, c.Pos, nil, NoList
+		o.Row, o.Start, o.Body, o.Wrapper, o.List, o.Loose = r, start, c.Pos, nil, NoList, false
 		if o.commits(c, tools) {
 			return true
 		}
@@ -110,18 +101,20 @@ func (o *Opening) commits(c *scan.Cursor, tools *schema.Set) bool {
 		return commits
 	case Envelopes:
 		c.Skip(scan.Space)
-		o.List = OpenList(c)
+		o.List, o.Loose = OpenList(c)
 		o.Start, o.Body = c.Pos, c.Pos
 		return c.Peek() == '{'
 	case Object:
 		if r.NameInID {
-			o.Name = nameInID(c, o.ID)
+			if o.Name = nameInID(c, o.ID); !r.Certain && !schema.ValidName(c.Bytes(o.Name)) {
+				return false
+			}
 		}
 		if r.Certain {
 			return true
 		}
 		c.Skip(scan.Space)
-		return c.Peek() == '{' && !o.doubted(c, tools) || c.Ended() && o.declared(c, tools)
+		return (c.Peek() == '{' || c.MatchAny(r.Close, nil)) && !o.doubted(c, tools) || c.Ended() && o.declared(c, tools)
 	case Python:
 		if c.Skip(scan.Space); c.Byte('[') {
 			o.List = Array
@@ -182,7 +175,17 @@ func (o *Opening) elementBody(c *scan.Cursor, tools *schema.Set) bool {
 	case c.MatchAny(r.Close, &scope), r.JSONBody && c.Peek() == '{', !r.Keyed && c.Match(r.ParameterClose, &scope, &next):
 		return !o.doubted(c, tools)
 	}
-	return c.Short && o.declared(c, tools)
+	// These are slips only where the names are known; elsewhere they are prose.
+	tool, _ := tools.Find(c.Bytes(o.Name))
+	return tool != nil && (c.MatchAny(r.WrapperClose(), nil) ||
+		c.Match(OwnNameOpen, nil, &next) && tool.Root.Property(c.Bytes(next.Name)) != nil || c.Short)
+}
+
+// SharesCloser passes the row's first tag alone, if it is a whole one. Other
+// formats write <tool_call> too, and their closer is then not this call's.
+func (r *Row) SharesCloser(c *scan.Cursor) bool {
+	lead := r.Open.Lead()
+	return lead[len(lead)-1] == '>' && c.Literal(lead)
 }
 
 // OpensCall passes an opener of the row's own, as a value or a broken call may hold.
@@ -198,22 +201,6 @@ func (r *Row) OpensCall(c *scan.Cursor, scope *scan.Scope, tools *schema.Set, ta
 		}
 	}
 	return true
-}
-
-var keyedList = patterns(`{ "tool_calls" : [`, `{ 'tool_calls' : [`)
-
-// OpenList passes what opens a list of envelopes, if it comes next.
-func OpenList(c *scan.Cursor) (list List) {
-	switch {
-	case c.Byte('['):
-		list = Array
-	case c.MatchAny(keyedList, nil):
-		list = KeyedList
-	default:
-		return NoList
-	}
-	c.Skip(scan.Space)
-	return list
 }
 
 // PythonCall commits at a name and its parenthesis.

@@ -34,6 +34,8 @@ type Row struct {
 	Wrapper *Wrapper
 	// Lead may stand between the opener and the arguments.
 	Lead []scan.Pattern
+	// Trail closes the Lead where the closer is missing.
+	Trail scan.Pattern
 	// Endless says that the model usually writes no closer.
 	Endless bool
 	// Certain says that the opener commits whatever follows.
@@ -45,8 +47,10 @@ type Row struct {
 
 	// The rest is for elements.
 	Parameter, ParameterClose scan.Pattern
-	// Signs commit the call when they follow the opener, as a parameter does.
+	// Signs show that a parameter was meant, however the rest of it is spelled.
 	Signs []scan.Pattern
+	// Sample is a parameter as a message shows it.
+	Sample string
 	// Keyed says that a parameter's name is its tag.
 	Keyed bool
 	// Declared says that the opener is no more than a declared tool's name.
@@ -80,6 +84,9 @@ func (r *Row) WrapperClose() []scan.Pattern {
 	}
 	return r.Wrapper.Close
 }
+
+// Advice returns a sentence that shows how an element's parameters are written.
+func (r *Row) Advice() string { return "Write each argument as " + r.Sample + "." }
 
 // AwaitTag says that a waiting decision inside a call needs one of the row's
 // tags. The built-in ones all end in ">".

@@ -5,6 +5,7 @@ package rawvalue
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/toolcall/toolcall/internal/args"
 	"github.com/toolcall/toolcall/internal/dialect"
@@ -53,9 +54,13 @@ type value struct {
 	calls, callParameters int
 	// orphan says that the value holds a closer that closes nothing, and so may
 	// have been meant to end there.
-	orphan    bool
-	ownCloser scan.Span // the latest closer that bears the parameter's name
-	cdata     scan.Span
+	orphan bool
+	// misspelled says that such a closer is followed by a malformed parameter.
+	misspelled bool
+	// lookalikes counts the open parameter tags of other formats, which share the closer.
+	lookalikes int
+	ownCloser  scan.Span // the latest closer that bears the parameter's name
+	cdata      scan.Span
 }
 
 type phase uint8
@@ -197,7 +202,9 @@ func (r *Reader) withoutBreak(end int) int {
 
 // end writes the rest of the value, which stops at end, and goes on at next.
 func (r *Reader) end(end, next int) Outcome {
-	if r.suspect > 0 {
+	if r.misspelled {
+		r.Args.FailValue(args.Ambiguous, "The parameter after %s is malformed. "+strings.ReplaceAll(r.Row.Advice(), "%", "%%"))
+	} else if r.suspect > 0 {
 		r.Args.FailValue(args.Ambiguous, "The value of %s holds the opening tag of another parameter. Close each parameter before the next one.")
 	}
 	if r.phase == afterCDATA {

@@ -28,9 +28,14 @@ func (r *Reader) tag(normalEnd bool) Outcome {
 	switch c.Pos = r.Pos; {
 	case c.Match(row.Parameter, &r.Scope, &tag):
 		return r.parameterOpener(&tag)
+	case row.SharesCloser(c) && !c.Waiting():
+		r.calls++
+		return r.pass(c.Pos)
 	case c.Match(dialect.OwnNameClose, &r.Scope, &tag) && !c.Waiting():
 		r.ownCloser = scan.Span{Start: r.Pos, End: c.Pos}
 		return r.pass(c.Pos)
+	case c.MatchAny(row.Signs, &r.Scope) && !c.Waiting():
+		r.lookalikes++
 	case c.Waiting():
 		return More
 	}
@@ -98,6 +103,7 @@ func (r *Reader) parameterCloser() Outcome {
 	if !ends && !restart && r.open == 0 {
 		ends = r.straysThenStructure(after, next)
 	}
+	misspelled := !ends && !restart && r.open == 0 && r.lookalikes == 0 && r.misspelledOpener(next)
 	switch {
 	case c.Waiting():
 		r.Row.AwaitTag(c)
@@ -109,8 +115,10 @@ func (r *Reader) parameterCloser() Outcome {
 		return r.end(r.withoutBreak(r.Pos), after)
 	case ends:
 		return r.end(r.Pos, after) // the call's machine drops the strays
+	case misspelled:
+		r.misspelled = true
 	case r.open == 0:
-		r.orphan = true
+		r.orphan, r.lookalikes = true, max(r.lookalikes-1, 0)
 	default:
 		if r.suspect == r.open {
 			r.suspect = 0
@@ -132,6 +140,15 @@ func (r *Reader) structureNext() bool {
 		return tag.Named && (r.open == 0 || r.pending(&tag))
 	}
 	return c.Short
+}
+
+// misspelledOpener reports whether what stands at pos was meant to open a
+// parameter, though it does not. Taken as data, it would run as part of this value.
+func (r *Reader) misspelledOpener(pos int) bool {
+	c := r.Cursor
+	c.Pos = pos
+	var tag scan.Tag
+	return c.MatchAny(r.Row.Signs, &r.Scope) || c.Match(dialect.OwnNameOpen, nil, &tag) && r.pending(&tag)
 }
 
 func (r *Reader) callNext(pos int) bool {

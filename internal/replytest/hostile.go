@@ -58,6 +58,7 @@ var Hostiles = []Hostile{
 	spaced("space-in-wrapper", "```tool%s\n%s<function_calls>%s<invoke name=\"run\">%s<parameter name=\"cmd\">\n%sa</parameter%s>%s\n%s</parameter>%s</invoke>%s</function_calls>%s```%s"),
 	spaced("space-in-block", "a\n```\n<call>run ls</call>\n%s```%sx"),
 	spaced("space-in-envelope", "%s{%s\"name\"%s:\"run\",\"arguments\":%s{}%s}%s"),
+	spaced("space-round-comments", "<tool_call>[%s"+strings.Repeat("/**/"+strings.Repeat(" ", 33), 13)+"%sx"),
 	repeated("line-breaks-after-opener", "<tool_call>", "\n", "x"),
 	repeated("closers-in-value", openValue, "</parameter> ", closeValue),
 	repeated("stray-closers", openValue, "</parameter>\n", closeValue),
