@@ -65,8 +65,8 @@ func (e effort) race(sides ...*side) {
 				continue
 			}
 			start, runs := time.Now(), 0
-			for batch := 1; s.err == nil && time.Since(start) < e.round; batch *= 2 {
-				for range batch {
+			for batch := 1; runs == 0 || s.err == nil && time.Since(start) < e.round; batch *= 2 {
+				for i := 0; i < batch && s.err == nil; i++ {
 					s.err = s.run()
 				}
 				runs += batch
