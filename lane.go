@@ -20,7 +20,6 @@ type lane struct {
 	// written and, in quotes, its decoder.
 	pos      *int
 	quoted   *jsonscan.String
-	slips    *jsonscan.Slips
 	topLevel bool // the value has value deltas
 }
 
@@ -35,8 +34,8 @@ const (
 	waitLane            // markup that is still undecided
 )
 
-// maxLaneWrite is the size past which vector searches beat a lane's byte loop.
-const maxLaneWrite = 64
+// Past these sizes of a write, the machines' word and vector scans beat a lane's byte loops.
+const maxLaneWrite, maxValueWrite = 64, 16
 
 // quotedStops holds, for each byte that opens a string's closer, where plain text ends.
 var quotedStops = [...]*scan.Stops{'"': scan.NewStops(`"\`), '\'': scan.NewStops(`'\`), '<': scan.NewStops("<")}
@@ -78,9 +77,9 @@ func (p *Parser) chooseValueLane() {
 		l.kind, l.stops, l.pos = bareLane, bareStops, &k.words.bare.sent
 		return
 	case p.state == inCompact && k.phase == compactInQuoted:
-		l.quoted, l.pos, l.slips = &k.words.quoted, &p.pos, &k.words.slips
+		l.quoted, l.pos = &k.words.quoted, &p.pos
 	default:
-		l.quoted, l.pos, l.slips = k.json.InString(), &k.json.Pos, &k.json.Slips
+		l.quoted, l.pos = k.json.InString(), &k.json.Pos
 	}
 	if l.quoted != nil {
 		l.kind, l.stops = quotedLane, quotedStops[l.quoted.Quote()]
@@ -143,7 +142,7 @@ func (p *Parser) writeEscaped(data []byte) (int, error) {
 	if l.kind == rawLane {
 		p.cur.Buf = p.held
 		text = k.raw.TakeCertain()
-	} else if piece, next, done := l.quoted.Read(p.held, *l.pos, l.slips); !done {
+	} else if piece, next, ok := l.quoted.ReadShort(p.held, *l.pos); ok {
 		text, *l.pos = piece, next
 	} else {
 		p.held = p.held[:from]
@@ -151,6 +150,9 @@ func (p *Parser) writeEscaped(data []byte) (int, error) {
 	}
 	if len(text) == 0 {
 		return len(data), nil
+	}
+	if out := k.args.Out; cap(out)-len(out) < 2*maxValueWrite {
+		k.args.Out = scan.Grow(out, 2*maxValueWrite)
 	}
 	k.args.Out = jsonscan.AppendEscaped(k.args.Out, text)
 	return len(data), p.sendDeltas(text)

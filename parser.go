@@ -103,7 +103,9 @@ func (p *Parser) Write(data []byte) (int, error) {
 		case textLane:
 			return p.writeText(data)
 		case rawLane, quotedLane, bareLane:
-			return p.writeValue(data)
+			if len(data) <= maxValueWrite {
+				return p.writeValue(data)
+			}
 		case waitLane:
 			return p.writeWaiting(data)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolcall/toolcall/internal/jsonscan"
+	"github.com/toolcall/toolcall/internal/scan"
 	"github.com/toolcall/toolcall/internal/schema"
 )
 
@@ -54,7 +55,7 @@ type frame struct {
 
 // Reset starts on the arguments of a tool whose schema is root.
 func (b *Builder) Reset(root *schema.Node, maxDepth int) {
-	b.Out, b.frames, b.keys, b.given = b.Out[:0], b.frames[:0], b.keys[:0], b.given[:0]
+	b.Out, b.frames, b.keys, b.given = scan.Grow(b.Out[:0], 1), b.frames[:0], b.keys[:0], b.given[:0]
 	b.Repairs, b.Fault = 0, Fault{}
 	b.root, b.node, b.optional, b.maxDepth = root, root, false, maxDepth
 	b.others.Reset()

@@ -13,8 +13,8 @@ var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': '
 func AppendEscaped(dst, text []byte) []byte {
 	const hex = "0123456789abcdef"
 	for i := 0; i < len(text); i++ {
-		if len(text)-i >= scan.WordSize {
-			dst, i = escapeWords(scan.Grow(dst, (len(text)-i)/8*9+2*scan.WordSize), text, i)
+		if rest := len(text) - i; rest >= scan.WordSize {
+			dst, i = escapeWords(scan.Grow(dst, rest+rest/8+2*scan.WordSize), text, i)
 			if i == len(text) {
 				break
 			}
@@ -69,6 +69,10 @@ func (s *String) unescapeWords(dst, buf []byte, pos int) ([]byte, int) {
 			continue
 		}
 		pos, n = pos+plain, n+plain
+		if buf[pos] < ' ' && s.style != JSON {
+			pos, n = pos+1, n+1
+			continue
+		}
 		meaning := meanings[buf[pos+1]]
 		if buf[pos] != '\\' || meaning == 0 {
 			break

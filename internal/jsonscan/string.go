@@ -106,6 +106,36 @@ func (s *String) Read(buf []byte, pos int, slips *Slips) (text []byte, next int,
 	return s.scratch, next, done
 }
 
+// ReadShort is Read for a few bytes that hold at most single-letter escapes. For
+// anything else, such as the string's end, it reports false and reads nothing.
+func (s *String) ReadShort(buf []byte, pos int) (text []byte, next int, ok bool) {
+	if cap(s.scratch) < len(buf)-pos {
+		s.scratch = scan.Grow(nil, len(buf)-pos)
+	}
+	text, meanings := s.scratch[:0], &escapes[s.style]
+	for ; pos < len(buf); pos++ {
+		b := buf[pos]
+		switch {
+		case b == s.quote:
+			return nil, 0, false
+		case s.delimiter != "":
+		case b < ' ' && s.style == JSON:
+			return nil, 0, false
+		case b != '\\':
+		case pos+1 == len(buf):
+			return text, pos, true
+		default:
+			if b = meanings[buf[pos+1]]; b == 0 || pos == s.start+driveLength {
+				return nil, 0, false
+			}
+			s.control = s.control || b < ' '
+			pos++
+		}
+		text = append(text, b)
+	}
+	return text, pos, true
+}
+
 // closer returns the length of the closing quote that opens rest: 0 if the
 // quote is data, and -1 if only more input can tell.
 func (s *String) closer(rest []byte) int {
@@ -164,7 +194,7 @@ func (s *String) unescape(out, buf []byte, pos int, slips *Slips) ([]byte, int) 
 	if escapes[s.style][letter] != 0 {
 		meaning := escapes[s.style][letter]
 		if meaning < ' ' {
-			if pos == s.start+2 && isDrive(buf[s.start:pos], letter) {
+			if pos == s.start+driveLength && isDrive(buf[s.start:pos], letter) {
 				if len(rest) < 3 {
 					return out, 0
 				}
@@ -197,6 +227,8 @@ func (s *String) unescape(out, buf []byte, pos int, slips *Slips) ([]byte, int) 
 	}
 	return utf8.AppendRune(out, r), size
 }
+
+const driveLength = len("C:")
 
 func isDrive(lead []byte, letter byte) bool {
 	return (string(lead) == "C:" || string(lead) == "D:") && (letter == 'n' || letter == 'r' || letter == 't')

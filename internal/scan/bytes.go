@@ -65,7 +65,9 @@ func Grow(buf []byte, n int) []byte {
 	if n <= cap(buf)-len(buf) {
 		return buf
 	}
-	return append(make([]byte, 0, max(2*cap(buf), len(buf)+n, 64)), buf...)
+	// A small buffer grows faster still, since a new parser pays for each step.
+	const least, small = 256, 4 << 10
+	return append(make([]byte, 0, max(len(buf)+n, least, min(4*cap(buf), small), 2*cap(buf))), buf...)
 }
 
 // AppendShort is Append for a few bytes, which a loop copies faster than a call does.

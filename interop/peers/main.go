@@ -61,7 +61,7 @@ type side struct {
 func (e effort) race(sides ...*side) {
 	for round := range e.rounds {
 		for _, s := range sides {
-			if s.err != nil || time.Duration(round)*s.best > time.Second {
+			if s.err != nil || time.Duration(round+1)*s.best > time.Second {
 				continue
 			}
 			start, runs := time.Now(), 0
@@ -71,7 +71,7 @@ func (e effort) race(sides ...*side) {
 				}
 				runs += batch
 			}
-			if each := time.Since(start) / time.Duration(runs); round == 0 || each < s.best {
+			if each := time.Since(start) / time.Duration(runs); s.best == 0 || each < s.best {
 				s.best = each
 			}
 		}
@@ -81,8 +81,10 @@ func (e effort) race(sides ...*side) {
 // parsing returns a side that fails unless the parser gives the workload's calls.
 func (e effort) parsing(p parser, w replytest.Workload, chunks []string) *side {
 	s := &side{}
-	deadline := time.Now().Add(e.patience)
+	start := time.Now()
+	deadline := start.Add(e.patience)
 	calls, err := p(chunks, deadline)
+	s.best = time.Since(start)
 	var want []string
 	for _, call := range w.Calls {
 		want = append(want, describe(call.Name, []byte(call.JSON())))
