@@ -68,19 +68,19 @@ func (e Event) Span() (start, end int) {
 // Call returns the call of a call start, a delta or a call. It is the caller's
 // to keep. Only on an [EventCall] does it have Arguments and Repairs.
 func (e Event) Call() *Call {
-	switch e.Kind {
-	case EventCallStart, EventArgumentsDelta, EventValueDelta:
-		return &e.refs.call.started
-	case EventCall:
+	switch {
+	case e.refs.call == nil || e.Kind == EventFailedCall:
+		return nil
+	case e.Kind == EventCall:
 		return &e.refs.call.done
 	}
-	return nil
+	return &e.refs.call.started
 }
 
 // Parameter returns the name of the argument that a value delta belongs to.
 // Ask before the callback returns; the string is then the caller's to keep.
 func (e Event) Parameter() string {
-	if e.Kind != EventValueDelta {
+	if e.Kind != EventValueDelta || e.refs.call == nil {
 		return ""
 	}
 	return e.refs.call.parameter
@@ -88,7 +88,7 @@ func (e Event) Parameter() string {
 
 // Failed returns why a failed call must not run. It is the caller's to keep.
 func (e Event) Failed() *CallError {
-	if e.Kind != EventFailedCall {
+	if e.Kind != EventFailedCall || e.refs.call == nil {
 		return nil
 	}
 	return e.refs.call.err

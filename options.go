@@ -19,7 +19,8 @@ type Options struct {
 	// an empty list means none.
 	Formats []Format
 
-	// Dialects adds call syntaxes of your own. They are tried before the built-in ones.
+	// Dialects adds up to 12 call syntaxes of your own, where a wrapper counts as
+	// one more. They are tried before the built-in ones.
 	Dialects []Dialect
 
 	// Strict fails a call that needs any [Repair].

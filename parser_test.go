@@ -3,6 +3,7 @@ package toolcall_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -173,9 +174,9 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 		d.Format = "mine"
 		return toolcall.Options{Dialects: []toolcall.Dialect{d}}
 	}
-	tooMany := toolcall.Options{}
-	for range 40 {
-		tooMany.Dialects = append(tooMany.Dialects, customDialects[0])
+	most := slices.Repeat(customDialects[:1], 12)
+	if _, err := toolcall.Parse("", toolcall.Options{Dialects: most}); err != nil {
+		t.Errorf("the promised number of dialects: %v", err)
 	}
 	for cause, opts := range map[string]toolcall.Options{
 		`unknown format "xml"`:        {Formats: []toolcall.Format{"xml"}},
@@ -184,7 +185,7 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 		"MaxCallBytes is 1073741824":  {MaxCallBytes: 1 << 30},
 		`"nope" is not among`:         {Tools: caseTools(t), DefaultTool: "nope"},
 		`needs the format "json"`:     {DefaultTool: "f", Formats: []toolcall.Format{}},
-		"there is room for":           tooMany,
+		"there is room for":           {Dialects: append(most, most[0])},
 		"Format is empty":             {Dialects: []toolcall.Dialect{{Open: "<x>"}}},
 		"must start with fixed text":  dialect(toolcall.Dialect{Open: "{name}("}),
 		"{tool} cannot stand here":    dialect(toolcall.Dialect{Open: "<{tool}>"}),

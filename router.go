@@ -118,7 +118,8 @@ func (r *router) RejectCall(call provider.Call, arguments []byte, why provider.F
 	record := &callRecord{err: failed}
 	if failed.ID == "" && r.opts.NewID != nil {
 		failed.ID = r.opts.NewID()
-	} else if failed.ID == "" {
+	}
+	if failed.ID == "" {
 		failed.ID = record.randomID()
 	}
 	return r.sideEvent(newEvent(EventFailedCall, nil, record, 0))

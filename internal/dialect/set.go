@@ -19,6 +19,10 @@ const (
 	maxRows            = 62
 )
 
+// maxCustomRows is promised to users. When the built-in rows need its share of
+// maxRows, Mask must grow instead.
+const maxCustomRows = 12
+
 // A Set is rows indexed by their first bytes. It never changes.
 type Set struct {
 	// Stops holds the bytes at which prose may turn into something else, and
@@ -54,8 +58,8 @@ func newSet(builtin []Row) *Set {
 
 // With returns a set in which more rows come first, and are always selected.
 func (s *Set) With(more []*Row) (*Set, error) {
-	if room := maxRows - len(s.rows); len(more) > room {
-		return nil, fmt.Errorf("there is room for %d dialects and wrappers, not %d", room, len(more))
+	if len(more) > maxCustomRows {
+		return nil, fmt.Errorf("there is room for %d dialects and wrappers, not %d", maxCustomRows, len(more))
 	}
 	for _, r := range more {
 		r.finish()
