@@ -59,6 +59,14 @@ func toolsFlag(flags *flag.FlagSet) *string {
 	return flags.String("tools", "", "tool definitions: a `file` of Anthropic, OpenAI, Gemini or MCP JSON")
 }
 
+func formatFlag(flags *flag.FlagSet) *toolcall.Format {
+	return choiceFlag(flags, "format", "how calls are written", toolcall.FormatCompact, toolcall.FormatInvoke, toolcall.FormatJSON)
+}
+
+func detailFlag(flags *flag.FlagSet) *render.Detail {
+	return choiceFlag(flags, "detail", "how much of the descriptions to keep", render.DetailFull, render.DetailBrief, render.DetailSignatures)
+}
+
 // loadTools returns nil for an empty path.
 func loadTools(path string) (*toolcall.Toolset, error) {
 	if path == "" {
@@ -102,7 +110,7 @@ func defineWritingFlags(flags *flag.FlagSet) writingFlags {
 	return writingFlags{
 		toolsPath: toolsFlag(flags),
 		namespace: flags.String("namespace", "", "a `prefix` for the invoke format's tags"),
-		format:    choiceFlag(flags, "format", "how calls are written", toolcall.FormatCompact, toolcall.FormatInvoke, toolcall.FormatJSON),
+		format:    formatFlag(flags),
 		keepKeys:  flags.Bool("keep-keys", false, "name every argument of a compact call"),
 	}
 }

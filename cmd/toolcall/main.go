@@ -23,6 +23,7 @@ var commands = []command{
 	{"parse", "find the tool calls in a model's reply", runParse},
 	{"prompt", "print the prompt that teaches a model the tools", runPrompt},
 	{"render", "write calls as a model would", runRender},
+	{"proxy", "give any SDK native tool calls from a text-only server", runProxy},
 }
 
 type streams struct {

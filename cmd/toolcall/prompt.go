@@ -19,8 +19,7 @@ Prints the system prompt that teaches a model the tools and the format.
 func runPrompt(args []string, std streams) error {
 	flags := flag.NewFlagSet("prompt", flag.ContinueOnError)
 	writing := defineWritingFlags(flags)
-	detail := choiceFlag(flags, "detail", "how much of the descriptions to keep",
-		render.DetailFull, render.DetailBrief, render.DetailSignatures)
+	detail := detailFlag(flags)
 	mode := flags.String("choice", "auto", "which calls the reply must hold: auto, none, required, or a tool's `name`")
 	single := flags.Bool("single", false, "allow one call a reply")
 	if _, err := parseFlags(flags, args, 0, promptHelp, std.out); err != nil {
