@@ -147,25 +147,34 @@ func (p *Parser) readEnvelope() bool {
 	}
 	switch step := e.Next(c.Buf); step {
 	case envelope.More:
-		return p.needInput()
+		return p.endCutEnvelope()
 	case envelope.End:
-		return p.endEnvelope()
+		return p.endEnvelope(e.JSON.Pos)
 	case envelope.Invalid, envelope.TooDeep:
 		c.Seek(e.JSON.Pos)
 		closes := step == envelope.Invalid && e.LacksLastBrace() && (c.MatchAny(k.row.Close, nil) || p.unwrapped.Run(c))
 		switch {
 		case c.Waiting() || c.Short && !closes:
-			return p.needInput()
+			return p.endCutEnvelope()
 		case !closes:
 			return p.failJSON(&e.JSON, step == envelope.TooDeep)
 		}
 		k.args.Repairs |= args.MissingClose
-		return p.endEnvelope()
+		return p.endEnvelope(e.JSON.Pos)
 	}
 	return true
 }
 
-func (p *Parser) endEnvelope() bool {
+// endCutEnvelope is needInput, but a normal end stands for the closer that a
+// stop sequence ate, and so for a last brace that is missing before it.
+func (p *Parser) endCutEnvelope() bool {
+	if e := &p.call.envelope; p.cur.EOF && e.ArgumentsAt > 0 && e.LacksLastBrace() && p.mayLackCloser(false) {
+		return p.endEnvelope(len(p.cur.Buf))
+	}
+	return p.needInput()
+}
+
+func (p *Parser) endEnvelope(end int) bool {
 	b, e := &p.call.args, &p.call.envelope
 	const shape = `Write a call as {"name": "…", "arguments": {…}}.`
 	switch {
@@ -184,5 +193,5 @@ func (p *Parser) endEnvelope() bool {
 	if e.JSON.Loose || p.opening.Loose {
 		b.Repairs |= args.LooseJSON
 	}
-	return p.endCall(e.JSON.Pos)
+	return p.endCall(end)
 }

@@ -88,7 +88,7 @@ func (r *Reader) SkipArguments(end int) {
 	}
 }
 
-// LacksLastBrace reports, after Invalid, whether a closing brace there would
+// LacksLastBrace reports, after More or Invalid, whether a closing brace there would
 // have completed the envelope.
 func (r *Reader) LacksLastBrace() bool {
 	return r.JSON.Depth() == 1 && r.JSON.AfterValue()

@@ -127,8 +127,11 @@ func (s *Scanner) AtValue(buf []byte) bool {
 	return s.state == atValue && s.skipSpace(buf)
 }
 
-// AfterValue reports whether the token that was Invalid came after a whole value.
-func (s *Scanner) AfterValue() bool { return s.failedIn == afterValue }
+// AfterValue reports whether the input's end, or the token that was Invalid,
+// came after a whole value.
+func (s *Scanner) AfterValue() bool {
+	return s.state == afterValue || s.state == invalid && s.failedIn == afterValue
+}
 
 // SkipValue goes on at end, after a value that another scanner read.
 func (s *Scanner) SkipValue(end int) {
