@@ -25,6 +25,7 @@ type anthropicRewriter struct {
 	textStart []byte // the provider's content_block, until it is used
 	textIndex []byte // of the open block, or nil
 
+	repeater    repeater
 	usage       tally
 	stopEvent   []byte // the provider's message_stop
 	text, delta []byte // scratch
@@ -38,6 +39,7 @@ func (anthropicProtocol) newRewriter(x *exchange, out *eventWriter) rewriter {
 }
 
 func (w *anthropicRewriter) event(name []byte, ev jsonindex.Value) (last bool, err error) {
+	w.repeater.forget()
 	if kind := ev.Get("type").Escaped(); len(kind) > 0 {
 		name = kind
 	}
@@ -101,12 +103,32 @@ func (w *anthropicRewriter) continueBlock(ev jsonindex.Value) error {
 	case delta.Get("type").Is("text_delta"):
 		err := w.write(delta.Get("text"))
 		w.sendOutput(ev)
+		if text := delta.Get("text"); w.textIndex != nil && bytes.Equal(w.textIndex, ev.Get("index").Raw()) && text.Kind() == jsonindex.String {
+			w.repeater.learn(text)
+		}
 		return err
 	case !w.invented: // a citation, or the like
 		w.openText()
 		w.events.event("content_block_delta", jsonedit.Edit(ev, set("index", w.textIndex)))
 	}
 	return nil
+}
+
+func (w *anthropicRewriter) repeat(data []byte) (bool, error) {
+	text := w.repeater.match(data)
+	if text == nil {
+		return false, nil
+	}
+	err := w.writeEscaped(text)
+	if len(w.out.lead) > 0 {
+		w.events.event("content_block_delta", w.repeater.with(w.out.lead))
+		w.out.lead = w.out.lead[:0]
+	}
+	if len(w.out.calls) > 0 {
+		w.repeater.forget() // later text has another index
+		w.sendOutput(jsonindex.Value{})
+	}
+	return true, err
 }
 
 // pass sends an event of a block that passes on. It reports false for one of a text block.
@@ -197,6 +219,7 @@ func (w *anthropicRewriter) messageDelta(ev jsonindex.Value, ends bool) error {
 }
 
 func (w *anthropicRewriter) endAttempt(marked bool) error {
+	w.repeater.forget()
 	switch {
 	case !marked || !w.started:
 		return errNoEnd

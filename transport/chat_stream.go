@@ -25,6 +25,9 @@ type chatRewriter struct {
 	choices []*chatChoice   // by index, with gaps
 	retried *chatChoice     // the one that this attempt is for, after the first
 
+	repeater repeater
+	repeated *chatChoice // whose chunk it has learnt
+
 	usage     tally
 	usageOwed bool // some was held back, to be summed
 
@@ -51,6 +54,7 @@ func (chatProtocol) newRewriter(x *exchange, out *eventWriter) rewriter {
 func (w *chatRewriter) event(name []byte, chunk jsonindex.Value) (last bool, err error) {
 	choices, usage := chunk.Get("choices"), chunk.Get("usage")
 	w.usage.replace(usage)
+	w.repeater.forget()
 	if choices.Kind() != jsonindex.Array || !choices.First().Exists() {
 		if changes := w.chunkChanges(nil, usage); !usage.Exists() || !w.usageOwed {
 			w.out.event(string(name), editIfObject(chunk, changes))
@@ -79,7 +83,35 @@ func (w *chatRewriter) event(name []byte, chunk jsonindex.Value) (last bool, err
 			return false, err
 		}
 	}
+	if choice := choices.First(); count == 1 && w.retried == nil && !usage.Exists() && isOnlyText(choice.Get("delta")) {
+		if w.repeated = w.choices[choice.Get("index").Int(0)]; !w.repeated.finished {
+			w.repeater.learn(choice.Get("delta").Get("content"))
+		}
+	}
 	return false, nil
+}
+
+func isOnlyText(delta jsonindex.Value) bool {
+	for _, member := range delta.All() {
+		if key := string(member.Key()); member.Exists() && key != "content" && key != "role" {
+			return false
+		}
+	}
+	return delta.Get("content").Kind() == jsonindex.String
+}
+
+func (w *chatRewriter) repeat(data []byte) (bool, error) {
+	text, c := w.repeater.match(data), w.repeated
+	if text == nil || c.afterCall {
+		return false, nil
+	}
+	if err := c.writeEscaped(text); err != nil {
+		return true, err
+	}
+	w.out.event("", w.repeater.with(c.out.lead))
+	w.sendCalls(c)
+	c.out.clear()
+	return true, nil
 }
 
 func editIfObject(v jsonindex.Value, changes []jsonedit.Change) []byte {
@@ -249,6 +281,7 @@ func (w *chatRewriter) ownChunk(c *chatChoice, delta []byte) []byte {
 }
 
 func (w *chatRewriter) endAttempt(marked bool) error {
+	w.repeater.forget()
 	if !w.head.Exists() {
 		return errNoEnd
 	}

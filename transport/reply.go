@@ -66,7 +66,9 @@ func (x *exchange) newReply() *reply {
 }
 
 // write takes the next piece of text, a JSON string.
-func (r *reply) write(text jsonindex.Value) error { return r.feed(r.unescaper.Decode(text.Escaped())) }
+func (r *reply) write(text jsonindex.Value) error { return r.writeEscaped(text.Escaped()) }
+
+func (r *reply) writeEscaped(text []byte) error { return r.feed(r.unescaper.Decode(text)) }
 
 func (r *reply) feed(text []byte) error {
 	if r.invented || len(text) == 0 {

@@ -26,6 +26,8 @@ const (
 type rewriter interface {
 	// event takes an event's name, which may be empty, and its payload. It reports whether that ends the attempt.
 	event(name []byte, payload jsonindex.Value) (last bool, err error)
+	// repeat takes an event's data if it is only more text, and reports whether it did.
+	repeat(data []byte) (bool, error)
 	// endAttempt is told whether an end mark came. Its error is for an attempt that was cut.
 	endAttempt(marked bool) error
 	// next returns the reply to ask for again or, once it has ended the response, nil.
@@ -149,12 +151,20 @@ func (p *pump) events(events *sse.Reader) error {
 			return readError(err)
 		}
 		p.alive = true
+		if repeated, err := p.rewriter.repeat(ev.Data); err != nil {
+			return err
+		} else if repeated {
+			continue
+		}
 		payload, err := p.index.Parse(ev.Data)
 		switch data := bytes.TrimSpace(ev.Data); {
 		case len(data) == 0:
 		case string(data) == doneMark:
 			return p.rewriter.endAttempt(true)
 		case err != nil && ev.Unended:
+			if _, err := events.Next(); err != io.EOF {
+				return readError(err)
+			}
 			return errNoEnd
 		case string(ev.Name) == "error", provider.ErrorIn(payload) != nil:
 			return p.passError(payload, data)
