@@ -83,6 +83,7 @@ func (c *wholeContent) addText(text []byte) {
 
 // admitBlock tells r of a block that is not text, and reports whether it passes on.
 func admitBlock(r *reply, block jsonindex.Value) (bool, error) {
+	r.out.inText = false // whitespace after it must not make a block of its own
 	switch kind := block.Get("type").Text(); {
 	case kind == "tool_use":
 		return r.admitNative(block.Get("name").Text()), nil

@@ -142,8 +142,12 @@ func newProxy(upstream *url.URL, through http.RoundTripper, logger *log.Logger) 
 // aim sends a request to the upstream, whichever host it names.
 func aim(r *httputil.ProxyRequest, upstream *url.URL) {
 	target := *upstream
-	if prefix := strings.TrimSuffix(target.Path, "/"); strings.HasPrefix(r.In.URL.Path, prefix+"/") {
-		target.Path, target.RawPath = "", "" // both base URLs end in, say, /v1
+	// Where both base URLs end in, say, /v1, it is sent once.
+	for path, i := strings.TrimSuffix(upstream.Path, "/"), 0; i < len(path); i++ {
+		if path[i] == '/' && strings.HasPrefix(r.In.URL.Path+"/", path[i:]+"/") {
+			target.Path, target.RawPath = path[:i], ""
+			break
+		}
 	}
 	r.SetURL(&target)
 	r.Out.URL.User = nil

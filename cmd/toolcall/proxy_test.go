@@ -111,12 +111,12 @@ func TestProxyTalksOnlyToItsUpstream(t *testing.T) {
 		w.WriteHeader(http.StatusTemporaryRedirect)
 		fmt.Fprint(w, r.Host == otherHost, " ", r.RequestURI, " ", r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"))
 	})
-	proxy := startProxy(t, strings.Replace(upstream.URL, "//", "//u:p@", 1)+"/v1?version=1")
+	proxy := startProxy(t, strings.Replace(upstream.URL, "//", "//u:p@", 1)+"/api/v1?version=1")
 	for head, want := range map[string]string{
-		"POST /chat/completions?a=b HTTP/1.1\r\nAuthorization: Bearer k": "307 false /v1/chat/completions?version=1&a=b Bearer k",
-		"POST /v1/messages HTTP/1.1\r\nX-Api-Key: +k":                    "307 false /v1/messages?version=1 Basic dTpw+k",
-		"GET " + other.URL + "/models HTTP/1.1":                          "307 false /v1/models?version=1 Basic dTpw",
-		"GET /models HTTP/1.1\r\nHost: " + otherHost:                     "307 false /v1/models?version=1 Basic dTpw",
+		"POST /chat/completions?a=b HTTP/1.1\r\nAuthorization: Bearer k": "307 false /api/v1/chat/completions?version=1&a=b Bearer k",
+		"POST /v1/messages HTTP/1.1\r\nX-Api-Key: +k":                    "307 false /api/v1/messages?version=1 Basic dTpw+k",
+		"GET " + other.URL + "/models HTTP/1.1":                          "307 false /api/v1/models?version=1 Basic dTpw",
+		"GET /models HTTP/1.1\r\nHost: " + otherHost:                     "307 false /api/v1/models?version=1 Basic dTpw",
 		"CONNECT " + otherHost + " HTTP/1.1":                             `405 {"type":"error","error":{"type":"invalid_request_error","message":"toolcall proxy: this proxy opens no tunnels: use it as the base URL"}}` + "\n",
 	} {
 		resp := proxy.send(t, head, toolRequest)
