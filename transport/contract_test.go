@@ -3,6 +3,7 @@ package transport_test
 import (
 	"bytes"
 	"compress/gzip"
+	"compress/zlib"
 	"errors"
 	"io"
 	"net/http"
@@ -117,6 +118,23 @@ func TestCompression(t *testing.T) {
 			if got := readResponse(chatPath, stream, string(data)); err != nil || len(got.Calls) != 1 || resp.Header.Get("Content-Encoding") != "" {
 				t.Errorf("stream %t: %v, %v\n%s", stream, err, resp.Header, data)
 			}
+		}
+	}
+}
+
+func TestEncodingsThatWereNotAskedFor(t *testing.T) {
+	var deflated bytes.Buffer
+	w := zlib.NewWriter(&deflated)
+	io.WriteString(w, `{"choices":[{"message":{"content":"<call>ping</call>"}}]}`)
+	w.Close()
+	for encoding, want := range map[string]error{"deflate": nil, "br": toolcall.ErrProtocol} {
+		_, response, err := post(transport.New(roundTripFunc(func(*http.Request) (*http.Response, error) {
+			resp := respond(http.StatusOK, bytes.NewReader(deflated.Bytes()))
+			resp.Header.Set("Content-Encoding", encoding)
+			return resp, nil
+		}), transport.Options{}), chatPath, requestFor(chatPath, false, ""))
+		if !errors.Is(err, want) || want == nil && !strings.Contains(response, `"tool_calls"`) {
+			t.Errorf("%s: got %q, %v", encoding, response, err)
 		}
 	}
 }
