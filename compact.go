@@ -355,7 +355,7 @@ func (p *Parser) readQuotedPiece(pos int, write bool) (next int, done bool) {
 	text, next, done := w.quoted.Read(p.cur.Buf, pos, &w.slips)
 	if write {
 		p.pos = max(p.pos, next)
-		if b.Text(text); done {
+		if b.QuotedText(text, w.quoted.Source); done {
 			b.NoteSlips(&w.slips)
 			b.EndText()
 		}

@@ -291,11 +291,11 @@ func (b *Builder) Read(s *jsonscan.Scanner, buf []byte) jsonscan.Token {
 	for {
 		switch token := s.Next(buf); token {
 		case jsonscan.StringPart:
-			b.Text(s.Text)
+			b.QuotedText(s.Text, s.Source())
 		case jsonscan.BeginString:
 			b.BeginText(Quoted)
 		case jsonscan.EndString:
-			b.Text(s.Text)
+			b.QuotedText(s.Text, s.Source())
 			b.NoteSlips(&s.Slips)
 			b.EndText()
 		case jsonscan.Key:

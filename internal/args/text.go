@@ -121,6 +121,18 @@ func (b *Builder) Text(piece []byte) {
 	}
 }
 
+// QuotedText is Text for a piece whose spelling in JSON, if not nil, is at hand.
+func (b *Builder) QuotedText(piece, escaped []byte) {
+	if len(escaped) == 0 || b.text.mode != asString || b.Fault.Code != OK || !utf8.Valid(piece) {
+		b.Text(piece)
+		return
+	}
+	b.Out = scan.Append(b.Out, escaped)
+	if len(b.frames) == 1 {
+		b.Listener.ValueDelta(b.parameter, piece)
+	}
+}
+
 // EndText ends the value.
 func (b *Builder) EndText() {
 	t := &b.text

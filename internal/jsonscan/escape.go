@@ -37,13 +37,14 @@ func AppendEscaped(dst, text []byte) []byte {
 func escapeWords(dst, text []byte, i int) ([]byte, int) {
 	out, n := dst[:cap(dst)], len(dst)
 	for i+scan.WordSize <= len(text) && n+scan.WordSize+1 < len(out) {
-		word := binary.LittleEndian.Uint64(text[i:])
-		binary.LittleEndian.PutUint64(out[n:], word)
-		plain := scan.FirstEscaped(word, '"')
-		if plain == scan.WordSize {
+		word := binary.LittleEndian.Uint64(text[i : i+scan.WordSize])
+		binary.LittleEndian.PutUint64(out[n:n+scan.WordSize], word)
+		found := scan.EscapedIn(word, '"')
+		if found == 0 {
 			i, n = i+scan.WordSize, n+scan.WordSize
 			continue
 		}
+		plain := found.First()
 		i, n = i+plain, n+plain
 		letter := shortEscapes[text[i]]
 		if letter == 0 {
@@ -56,25 +57,26 @@ func escapeWords(dst, text []byte, i int) ([]byte, int) {
 }
 
 // unescapeWords is the reverse: it appends the meaning of buf from pos while the
-// escapes are single letters and out has room.
+// escapes are short ones and out has room.
 func (s *String) unescapeWords(dst, buf []byte, pos int) ([]byte, int) {
 	out, n := dst[:cap(dst)], len(dst)
 	meanings, quote, least := &escapes[s.style], s.quote, byte(' ')
 	for pos+scan.WordSize < len(buf) && n+scan.WordSize < len(out) {
-		word := binary.LittleEndian.Uint64(buf[pos:])
-		binary.LittleEndian.PutUint64(out[n:], word)
-		plain := scan.FirstEscaped(word, quote)
-		if plain == scan.WordSize {
+		word := binary.LittleEndian.Uint64(buf[pos : pos+scan.WordSize])
+		binary.LittleEndian.PutUint64(out[n:n+scan.WordSize], word)
+		found := scan.EscapedIn(word, quote)
+		if found == 0 {
 			pos, n = pos+scan.WordSize, n+scan.WordSize
 			continue
 		}
+		plain := found.First()
 		pos, n = pos+plain, n+plain
 		if buf[pos] < ' ' && s.style != JSON {
-			pos, n = pos+1, n+1
+			pos, n, s.respelled = pos+1, n+1, true
 			continue
 		}
 		meaning := meanings[buf[pos+1]]
-		if buf[pos] != '\\' || meaning == 0 {
+		if buf[pos] != '\\' || meaning == 0 || shortEscapes[meaning] == 0 {
 			break
 		}
 		out[n], least = meaning, min(least, meaning)

@@ -106,6 +106,9 @@ func (s *Scanner) InString() *String {
 	return &s.str
 }
 
+// Source returns the latest piece of a string as JSON spells it, or nil if the input did not.
+func (s *Scanner) Source() []byte { return s.str.Source }
+
 // PartialKey returns what has been read of an unfinished key.
 func (s *Scanner) PartialKey(buf []byte) []byte {
 	switch s.state {

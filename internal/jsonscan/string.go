@@ -43,6 +43,10 @@ type String struct {
 	// both have been meant.
 	control, unknown bool
 	scratch          []byte
+	// Source is the input behind the latest text that Read returned, if
+	// AppendEscaped would give just that; else nil.
+	Source    []byte
+	respelled bool
 }
 
 // maxPiece keeps the scratch buffer small enough to stay in the cache.
@@ -62,7 +66,8 @@ func (s *String) Read(buf []byte, pos int, slips *Slips) (text []byte, next int,
 	if s.delimiter != "" {
 		return s.readDelimited(buf, pos)
 	}
-	out := s.scratch[:0]
+	out, from := s.scratch[:0], pos
+	s.respelled = s.quote != '"' || s.style > Compact
 	run := pos // buf[run:pos] is decoded text that is not yet in out
 	for len(out) < maxPiece {
 		pos += scan.Unescaped(buf[pos:], s.quote)
@@ -79,7 +84,7 @@ func (s *String) Read(buf []byte, pos int, slips *Slips) (text []byte, next int,
 			break
 		}
 		if buf[pos] != '\\' {
-			slips.Loose = slips.Loose || s.style == JSON
+			slips.Loose, s.respelled = slips.Loose || s.style == JSON, true
 			pos++
 			continue
 		}
@@ -98,6 +103,9 @@ func (s *String) Read(buf []byte, pos int, slips *Slips) (text []byte, next int,
 	}
 	if s.control && s.unknown {
 		slips.Ambiguous = true
+	}
+	if s.Source = nil; !s.respelled {
+		s.Source = buf[from:pos]
 	}
 	if len(out) == 0 {
 		return buf[run:pos], next, done
@@ -202,8 +210,10 @@ func (s *String) unescape(out, buf []byte, pos int, slips *Slips) ([]byte, int) 
 			}
 			s.control = true
 		}
+		s.respelled = s.respelled || shortEscapes[meaning] != letter
 		return append(out, meaning), 2
 	}
+	s.respelled = true
 	switch {
 	case s.style == pythonRaw && (letter == s.quote || letter == '\\'):
 		return append(out, rest[:2]...), 2

@@ -10,16 +10,20 @@ import (
 // View returns the bytes of s without a copy. They must not be changed.
 func View(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// WordSize is how many bytes FirstEscaped judges at once.
+// WordSize is how many bytes EscapedIn judges at once.
 const WordSize = 8
 
-// FirstEscaped returns the index of the first control character, backslash or
-// quote in a little-endian word, or WordSize.
-func FirstEscaped(word uint64, quote byte) int {
+// A Found marks bytes of a word, and is 0 if there are none.
+type Found uint64
+
+// First returns the index of the first marked byte.
+func (f Found) First() int { return bits.TrailingZeros64(uint64(f)|1<<63) / 8 }
+
+// EscapedIn finds the first control character, backslash or quote in a little-endian word.
+func EscapedIn(word uint64, quote byte) Found {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	// A subtraction borrows into the high bit of the first byte below its operand.
-	found := ((word - ones*' ') | ((word ^ ones*uint64(quote)) - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs
-	return bits.TrailingZeros64(found) / 8
+	return Found(((word - ones*' ') | ((word ^ ones*uint64(quote)) - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs)
 }
 
 // Unescaped returns the length of the run that opens text and holds no control
@@ -27,8 +31,8 @@ func FirstEscaped(word uint64, quote byte) int {
 func Unescaped(text []byte, quote byte) int {
 	i := 0
 	for ; i+WordSize <= len(text); i += WordSize {
-		if n := FirstEscaped(binary.LittleEndian.Uint64(text[i:]), quote); n < WordSize {
-			return i + n
+		if found := EscapedIn(binary.LittleEndian.Uint64(text[i:]), quote); found != 0 {
+			return i + found.First()
 		}
 	}
 	for i < len(text) && text[i] >= ' ' && text[i] != quote && text[i] != '\\' {
