@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolcall/toolcall"
+	"github.com/toolcall/toolcall/internal/replytest"
 	"github.com/toolcall/toolcall/render"
 )
 
@@ -222,6 +223,15 @@ func TestResultsStayText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		checkResults(t, anyText.Draw(t, "name"), anyText.Draw(t, "start")+anyText.Draw(t, "end"))
 	})
+}
+
+// The openers that render escapes are listed apart from those that the parser reads.
+func TestEveryDefaultSpellingStaysText(t *testing.T) {
+	for _, s := range replytest.Spellings {
+		if slices.Contains(toolcall.DefaultFormats(), s.Format) {
+			checkResults(t, "read_file", "\n"+replytest.AgentTurn().Reply(s.Spell))
+		}
+	}
 }
 
 func FuzzCalls(f *testing.F) {

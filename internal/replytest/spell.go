@@ -141,9 +141,11 @@ var Spellings = []Spelling{
 		return fmt.Sprintf("```json\n{\"tool_calls\":[{\"type\":\"function\",\"function\":{\"name\":%q,\"arguments\":%s}}]}\n```", c.Name, quote(c.JSON()))
 	}},
 	{"hermes", toolcall.FormatHermes, false, envelope("<tool_call>\n{\"name\": %q, \"arguments\": %s}\n</tool_call>")},
+	{"granite", toolcall.FormatHermes, false, envelope(`<|tool_call|>[{"name": %q, "arguments": %s}]`)},
 	{"qwen", toolcall.FormatQwen, true, pairs("<tool_call>\n<function=%s>\n%s</function>\n</tool_call>", "<parameter=%s>\n%s\n</parameter>\n", rawValue)},
 	{"glm", toolcall.FormatGLM, true, pairs("<tool_call>%s\n%s</tool_call>", "<arg_key>%s</arg_key>\n<arg_value>%s</arg_value>\n", rawValue)},
 	{"chatmd", toolcall.FormatChatMD, true, pairs("```tool_call\n<tool_call>\n<tool_name>%s</tool_name>\n%s</tool_call>\n```", "<param name=%q>%s</param>\n", rawValue)},
+	{"chatmd-prefix", toolcall.FormatChatMD, true, pairs("<cmd:tool_call>\n<cmd:tool_name>%s</cmd:tool_name>\n%s</cmd:tool_call>", "<cmd:param name=%q>%s</cmd:param>\n", rawValue)},
 	{"chatmd-cdata", toolcall.FormatChatMD, true, pairs("<tool_call>\n<tool_name>%s</tool_name>\n%s</tool_call>", "<param name=%q>%s</param>\n", func(v Value) string {
 		if v.IsString() {
 			return "<![CDATA[" + v.Text + "]]>"
