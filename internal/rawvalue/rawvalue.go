@@ -113,8 +113,8 @@ func (r *Reader) Read(normalEnd bool) Outcome {
 			c.Seek(r.Pos)
 			outcome = r.tag(normalEnd)
 		}
-		if outcome == More && r.phase == inText {
-			r.send(r.certain())
+		if outcome == More {
+			r.sendCertain()
 		}
 		if outcome != data {
 			return outcome
@@ -167,6 +167,12 @@ func (r *Reader) send(end int) {
 	}
 }
 
+func (r *Reader) sendCertain() {
+	if r.phase == inText {
+		r.send(r.certain())
+	}
+}
+
 // certain returns the end of what is part of the value however it ends.
 func (r *Reader) certain() int {
 	if r.Pos > r.start && r.Cursor.Buf[r.Pos-1] == '\r' {
@@ -201,12 +207,9 @@ func (r *Reader) withoutBreak(end int) int {
 }
 
 // end writes the rest of the value, which stops at end, and goes on at next.
+// Faults are recorded only then: how much was written before depends on how the
+// input was split, and with it their path and their order.
 func (r *Reader) end(end, next int) Outcome {
-	if r.misspelled {
-		r.Args.FailValue(args.Ambiguous, "The parameter after %s is malformed. "+strings.ReplaceAll(r.Row.Advice(), "%", "%%"))
-	} else if r.suspect > 0 {
-		r.Args.FailValue(args.Ambiguous, "The value of %s holds the opening tag of another parameter. Close each parameter before the next one.")
-	}
 	if r.phase == afterCDATA {
 		if after := r.cdata.End + len(cdataEnd); scan.Space.All(r.Cursor.Buf[after:max(after, end)]) {
 			r.spelling, r.Sent, end = args.MarkedString, r.cdata.Start, r.cdata.End
@@ -215,15 +218,21 @@ func (r *Reader) end(end, next int) Outcome {
 	}
 	r.send(end)
 	r.Args.EndText()
+	if r.misspelled {
+		r.Args.FailValue(args.Ambiguous, "The parameter after %s is malformed. "+strings.ReplaceAll(r.Row.Advice(), "%", "%%"))
+	} else if r.suspect > 0 {
+		r.Args.FailValue(args.Ambiguous, "The value of %s holds the opening tag of another parameter. Close each parameter before the next one.")
+	}
 	r.Pos = next
 	return Ended
 }
 
 // endUnclosed ends a value that lacks its closer at the tag at Pos.
 func (r *Reader) endUnclosed() Outcome {
+	outcome := r.end(r.withoutTail(r.Pos), r.Pos)
 	r.Args.Repairs |= args.MissingClose
 	if r.orphan {
 		r.Args.FailValue(args.Ambiguous, "It is not clear where the value of %s ends. Close it, and put nothing but parameters between its closing tag and the end of the call.")
 	}
-	return r.end(r.withoutTail(r.Pos), r.Pos)
+	return outcome
 }

@@ -109,6 +109,7 @@ func (r *Reader) parameterCloser() Outcome {
 		r.Row.AwaitTag(c)
 		return More
 	case restart:
+		r.sendCertain()
 		r.Pos = next
 		return Restart
 	case ends && r.Row.TrimBreaks:
