@@ -93,7 +93,7 @@ func (p *Parser) beginCall(row *dialect.Row) {
 func (p *Parser) startCall(name, id []byte) {
 	k := p.call
 	call := &k.record.started
-	call.ID = string(id)
+	call.ID = k.record.keepID(id)
 	tool, repaired := p.tools.Find(name)
 	switch {
 	case tool != nil:
@@ -140,17 +140,24 @@ const (
 	newIDLength = len(newIDPrefix) + 20
 )
 
-// randomID makes the default id inside the record, which saves an allocation.
-// The bytes never change afterwards, so the string may share them.
+// keepID returns the id as a string inside the record, which saves an allocation.
+// Only an empty id is ever replaced, so the string's bytes never change.
+func (r *callRecord) keepID(id []byte) string {
+	if len(id) > len(r.id) {
+		return string(id)
+	}
+	return unsafe.String(&r.id[0], copy(r.id[:], id))
+}
+
 func (r *callRecord) randomID() string {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	id := append(r.newID[:0], newIDPrefix...)
+	id := append(r.id[:0], newIDPrefix...)
 	for len(id) < newIDLength {
 		for n, i := rand.Uint64(), 0; i < 10; n, i = n/uint64(len(letters)), i+1 {
 			id = append(id, letters[n%uint64(len(letters))])
 		}
 	}
-	return unsafe.String(&id[0], len(id))
+	return r.keepID(id)
 }
 
 // reached returns the offset in the reply up to which the call has been read.

@@ -31,7 +31,7 @@ type callRecord struct {
 	err           *CallError
 	offset        int
 	parameter     string
-	newID         [newIDLength]byte
+	id            [32]byte // holds started.ID if that fits
 }
 
 func newEvent(kind Kind, data []byte, call *callRecord, end int) Event {
