@@ -2,6 +2,7 @@ package toolcall
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/toolcall/toolcall/internal/args"
 	"github.com/toolcall/toolcall/internal/dialect"
@@ -67,31 +68,12 @@ func (p *Parser) failJSON(s *jsonscan.Scanner, tooDeep bool) bool {
 	// Only what came before the fault is certain to have arrived.
 	const context = 24
 	before := scan.Space.Trim(p.cur.Buf[max(0, s.Pos-context):s.Pos])
-	for len(before) > 0 && before[0]&0xC0 == 0x80 {
+	for len(before) > 0 && !utf8.RuneStart(before[0]) {
 		before = before[1:]
 	}
 	b.Fail(args.Syntax, b.Path(), fmt.Sprintf("The %s is not valid: after %s there must be %s.", notation, args.Quote(before), s.Expected))
 	p.state, p.pos = inBroken, s.Pos
 	return true
-}
-
-// readJSON reads on in the value that call.json scans. Unless it is done, the
-// machine returns progress.
-func (p *Parser) readJSON() (done, progress bool) {
-	return p.jsonStopped(p.call.args.Read(&p.call.json, p.cur.Buf))
-}
-
-func (p *Parser) jsonStopped(token jsonscan.Token) (done, progress bool) {
-	k := p.call
-	switch token {
-	case jsonscan.Done:
-		p.pos = k.json.Pos
-		return true, true
-	case jsonscan.More:
-		return false, p.needInput()
-	default:
-		return false, p.failJSON(&k.json, token == jsonscan.TooDeep)
-	}
 }
 
 // readBroken ends a call whose structure is lost at its next closer, or where

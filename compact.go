@@ -1,7 +1,6 @@
 package toolcall
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/toolcall/toolcall/internal/args"
@@ -334,7 +333,7 @@ func (p *Parser) checkKeyAfterBare(key []byte) {
 		return
 	}
 	if first, _ := nextName(root, key); root.Property(first) == nil {
-		b.Fail(args.Ambiguous, string(bytes.ToValidUTF8(key, []byte("\uFFFD"))), fmt.Sprintf(
+		b.Fail(args.Ambiguous, string(key), fmt.Sprintf(
 			"%s is not an argument of this tool. If it is part of the value before it, put quotes round that value. %s", args.Quote(key), args.Declared(root)))
 	}
 }

@@ -182,7 +182,7 @@ func isIndex(name []byte, n *schema.Node, parent pathShape) bool {
 
 func (p *Parser) failPath(code args.Code, path []byte, message string) (int, *schema.Node) {
 	if b := &p.call.args; b.Outranks(code) {
-		b.Fail(code, string(bytes.ToValidUTF8(path, []byte("\uFFFD"))), fmt.Sprintf(message, args.Quote(path)))
+		b.Fail(code, string(path), fmt.Sprintf(message, args.Quote(path)))
 	}
 	return noPath, nil
 }

@@ -187,8 +187,7 @@ func (p *Parser) endEnvelope(end int) bool {
 	case e.Repeated != "":
 		b.Fail(args.Ambiguous, "", fmt.Sprintf("The key %q is given twice. Write one object for each call.", e.Repeated))
 	case e.ArgumentsAt == 0:
-		b.BeginObject()
-		b.End()
+		b.Empty()
 	}
 	if e.JSON.Loose || p.opening.Loose {
 		b.Repairs |= args.LooseJSON

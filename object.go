@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolcall/toolcall/internal/args"
 	"github.com/toolcall/toolcall/internal/dialect"
+	"github.com/toolcall/toolcall/internal/jsonscan"
 	"github.com/toolcall/toolcall/internal/scan"
 )
 
@@ -36,21 +37,38 @@ func (p *Parser) readObject() bool {
 	case c.Waiting() || c.Short && !isObject && !isEmpty:
 		return p.needInput()
 	case isEmpty:
-		k.args.BeginObject()
-		k.args.End()
+		k.args.Empty()
 		return p.endCall(start)
 	case !isObject:
-		return p.failSyntax(start, `The arguments must be a JSON object, such as {"key": "value"}.`)
+		return p.failSyntax(start, args.WantObject)
 	}
 	p.startJSON(start)
 	k.phase = objectInJSON
 	return true
 }
 
-// startJSON points call.json at the value that starts at pos. The builder keeps
-// the exact limit on depth; the scanner's only bounds its memory.
+// startJSON points call.json at the value that starts at pos.
 func (p *Parser) startJSON(pos int) {
 	p.call.json.Reset(p.call.row.Syntax, pos, p.maxDepth)
+}
+
+// readJSON reads on in the value that call.json scans. Unless it is done, the
+// machine returns progress.
+func (p *Parser) readJSON() (done, progress bool) {
+	return p.jsonStopped(p.call.args.Read(&p.call.json, p.cur.Buf))
+}
+
+func (p *Parser) jsonStopped(token jsonscan.Token) (done, progress bool) {
+	k := p.call
+	switch token {
+	case jsonscan.Done:
+		p.pos = k.json.Pos
+		return true, true
+	case jsonscan.More:
+		return false, p.needInput()
+	default:
+		return false, p.failJSON(&k.json, token == jsonscan.TooDeep)
+	}
 }
 
 // beginNative starts a call that a provider has taken apart. The input is then
@@ -94,8 +112,7 @@ func (p *Parser) startNative() bool {
 	case k.phase != objectSawEmpty && (p.stop == StopLength || p.stop == StopFiltered):
 		return p.needInput()
 	}
-	k.args.BeginObject()
-	k.args.End()
+	k.args.Empty()
 	return p.endCall(start)
 }
 

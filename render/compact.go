@@ -47,7 +47,7 @@ func compactWords(root *schema.Node, arguments *jsontree.Value, keepKeys bool) (
 		if !isKey(member.Key) || !declared && strings.Contains(member.Key, ".") {
 			return nil, false
 		}
-		words = append(words, pairs(member.Key, memberSchema(root, member.Key), member, 0)...)
+		words = append(words, pairs(member.Key, root.Member([]byte(member.Key)), member, 0)...)
 	}
 	return words, true
 }
@@ -87,7 +87,7 @@ func pairs(path string, node *schema.Node, v *jsontree.Value, dots int) []string
 		if !isKey(member.Key) || strings.Contains(member.Key, ".") || unicode.IsDigit(rune(member.Key[0])) {
 			return inline
 		}
-		dotted = append(dotted, pairs(path+"."+member.Key, memberSchema(node, member.Key), member, dots+1)...)
+		dotted = append(dotted, pairs(path+"."+member.Key, node.Member([]byte(member.Key)), member, dots+1)...)
 	}
 	return shorter(dotted, inline)
 }
@@ -98,16 +98,6 @@ func shorter(a, b []string) []string {
 		return b
 	}
 	return a
-}
-
-func memberSchema(object *schema.Node, key string) *schema.Node {
-	if p := object.Property([]byte(key)); p != nil {
-		return p.Node
-	}
-	if object == nil {
-		return nil
-	}
-	return object.Additional
 }
 
 func valueWord(node *schema.Node, v *jsontree.Value) string {

@@ -229,8 +229,11 @@ func (b *Builder) FailGap(i int) {
 	b.FailValue(Invalid, fmt.Sprintf("The list %%s has no item %d. Indexes start at 0 and skip nothing.", i))
 }
 
+// WantObject is the message for arguments that are not an object.
+const WantObject = `The arguments must be a JSON object, such as {"key": "value"}.`
+
 func (b *Builder) notAnObject() {
-	b.Fail(Syntax, "", `The arguments must be a JSON object, such as {"key": "value"}.`)
+	b.Fail(Syntax, "", WantObject)
 }
 
 // End closes the open object or array, and checks it.

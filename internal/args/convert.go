@@ -46,7 +46,7 @@ func (b *Builder) literal(text []byte) {
 	kind := scalarType(text)
 	switch {
 	case len(b.frames) == 0 && kind == schema.Null:
-		b.emptyArguments()
+		b.Empty()
 	case len(b.frames) == 0:
 		b.notAnObject()
 	case kind == 0 && b.allowed() == schema.Any:
@@ -59,7 +59,8 @@ func (b *Builder) literal(text []byte) {
 	}
 }
 
-func (b *Builder) emptyArguments() {
+// Empty writes the arguments of a call that has none, and checks them.
+func (b *Builder) Empty() {
 	b.begin(schema.Object, '{')
 	b.End()
 }
@@ -97,7 +98,7 @@ func (b *Builder) convertKept() {
 	text := scan.Space.Trim(t.kept)
 	switch {
 	case len(b.frames) == 0 && (len(text) == 0 || string(text) == "null"):
-		b.emptyArguments()
+		b.Empty()
 	case len(b.frames) == 0:
 		b.notAnObject()
 	case len(text) == 0 && b.optional:

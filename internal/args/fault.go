@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Repairs is a set of mended slips, in the order in which a call lists them.
@@ -58,7 +59,7 @@ func (b *Builder) Outranks(code Code) bool { return rank[code] > rank[b.Fault.Co
 // Fail records a fault. The builder goes on following the call's structure.
 func (b *Builder) Fail(code Code, parameter, message string) {
 	if b.Outranks(code) {
-		b.Fault = Fault{code, parameter, message}
+		b.Fault = Fault{code, strings.ToValidUTF8(parameter, "\uFFFD"), message}
 	}
 }
 
@@ -101,7 +102,7 @@ func Quote(text []byte) string {
 		return strconv.Quote(string(text))
 	}
 	end := maxQuoted
-	for end > 0 && text[end]&0xC0 == 0x80 {
+	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return strconv.Quote(string(text[:end]) + "…")

@@ -222,8 +222,6 @@ func pythonArgumentNext(c *scan.Cursor) bool {
 	return c.Peek() == '='
 }
 
-const functionsPrefix = "functions."
-
 // nameInID returns the name in an id such as functions.read_file:0.
 func nameInID(c *scan.Cursor, id scan.Span) scan.Span {
 	if i := bytes.LastIndexByte(c.Bytes(id), ':'); i >= 0 && scan.Digit.All(c.Bytes(id)[i+1:]) {
@@ -233,8 +231,8 @@ func nameInID(c *scan.Cursor, id scan.Span) scan.Span {
 }
 
 func withoutFunctions(c *scan.Cursor, name scan.Span) scan.Span {
-	if bytes.HasPrefix(c.Bytes(name), []byte(functionsPrefix)) {
-		name.Start += len(functionsPrefix)
+	if bytes.HasPrefix(c.Bytes(name), []byte(schema.FunctionsPrefix)) {
+		name.Start += len(schema.FunctionsPrefix)
 	}
 	return name
 }

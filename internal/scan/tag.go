@@ -7,9 +7,12 @@ const (
 	maxAttributes = 1024 // bytes, in one tag
 )
 
+// StartsName reports whether a tool's name may start with b.
+func StartsName(b byte) bool { return Alnum.Has(b) || b == '_' }
+
 // ToolName passes a tool's name.
 func (c *Cursor) ToolName() (Span, bool) {
-	if b := c.Peek(); !Alnum.Has(b) && b != '_' {
+	if !StartsName(c.Peek()) {
 		return Span{}, false
 	}
 	return c.Take(Name, MaxName)

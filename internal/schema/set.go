@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/toolcall/toolcall/internal/scan"
 )
 
 // MaxName is the length limit of a tool's name, in bytes.
-const MaxName = 256
+const MaxName = scan.MaxName
+
+// FunctionsPrefix is what some models write before a tool's name.
+const FunctionsPrefix = "functions."
 
 // A Tool is a tool's definition.
 type Tool struct {
@@ -56,15 +61,7 @@ func NewSet(tools []*Tool) (*Set, error) {
 
 // ValidName reports whether a call can spell name.
 func ValidName(name []byte) bool {
-	for i, c := range name {
-		switch {
-		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', c == '_':
-		case i > 0 && (c == '.' || c == ':' || c == '/' || c == '-'):
-		default:
-			return false
-		}
-	}
-	return len(name) > 0 && len(name) <= MaxName
+	return len(name) > 0 && len(name) <= MaxName && scan.StartsName(name[0]) && scan.Name.All(name)
 }
 
 // Tools returns the tools in declared order. They must not be changed.
@@ -84,15 +81,14 @@ func (s *Set) Find(name []byte) (tool *Tool, repaired bool) {
 	if tool = s.exact[string(name)]; tool != nil {
 		return tool, false
 	}
-	const namespace = "functions."
-	if tool = s.exact[string(bytes.TrimPrefix(name, []byte(namespace)))]; tool != nil {
+	if tool = s.exact[string(bytes.TrimPrefix(name, []byte(FunctionsPrefix)))]; tool != nil {
 		return tool, true
 	}
 	var buffer [MaxName]byte
 	folded := foldName(buffer[:0], name)
 	tool, known := s.folded[string(folded)]
 	if !known {
-		tool = s.folded[string(bytes.TrimPrefix(folded, []byte(namespace)))]
+		tool = s.folded[string(bytes.TrimPrefix(folded, []byte(FunctionsPrefix)))]
 	}
 	return tool, tool != nil
 }
@@ -121,11 +117,8 @@ func (s *Set) Nearest(name []byte) []string {
 
 func foldName(out, name []byte) []byte {
 	for _, c := range name {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
 		if c != '-' && c != '_' {
-			out = append(out, c)
+			out = append(out, scan.Lower(c))
 		}
 	}
 	return out
